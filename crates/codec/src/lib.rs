@@ -1,0 +1,1 @@
+//! Kubernetes' wire formats: JSON, YAML, protobuf and query strings.

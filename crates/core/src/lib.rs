@@ -1,0 +1,24 @@
+//! The vocabulary of the Kubernetes API: objects as trees, their names, selectors and errors. No I/O.
+
+pub mod field;
+
+pub mod names;
+pub mod selector;
+pub mod time;
+
+mod group;
+mod meta;
+mod status;
+mod user;
+mod value;
+
+pub use group::{GroupVersionKind, compare_versions, split_api_version};
+pub use status::{Cause, Details, Reason, Status};
+pub use user::User;
+pub use value::{Map, Str, Value};
+
+#[doc(hidden)]
+pub use serde_json::json as __json;
+
+/// The deepest nesting of maps and lists that is accepted anywhere, so that no walk overflows its stack.
+pub const MAX_DEPTH: usize = 256;

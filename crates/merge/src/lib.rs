@@ -1,0 +1,1 @@
+//! Kubernetes' patches, field ownership and server-side apply.

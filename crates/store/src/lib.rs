@@ -1,0 +1,1 @@
+//! A revisioned, watchable store of objects, in memory or on disk.

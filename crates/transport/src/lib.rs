@@ -1,0 +1,1 @@
+//! TLS and HTTP for skeg's server and clients.
