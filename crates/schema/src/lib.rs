@@ -3,9 +3,13 @@
 pub mod builtin;
 
 mod constraints;
+mod import;
 mod model;
+mod pattern;
 mod resource;
 
-pub use constraints::{CelRule, Constraints};
+pub use constraints::{Bound, CelRule, Constraints, Junctors, Range};
+pub use import::{from_openapi, from_openapi_part};
 pub use model::{ANY, Field, List, ListKind, MapOf, PatchStrategy, Presence, Schema, Shape, Struct, StructRef};
+pub use pattern::{Pattern, PatternError};
 pub use resource::{ApiResource, Subresource};
