@@ -8,11 +8,13 @@ pub mod time;
 
 mod group;
 mod meta;
+mod quantity;
 mod status;
 mod user;
 mod value;
 
 pub use group::{GroupVersionKind, compare_versions, split_api_version};
+pub use quantity::{Quantity, QuantityError};
 pub use status::{Cause, Details, Reason, Status};
 pub use user::User;
 pub use value::{Map, Str, Value};
