@@ -69,6 +69,8 @@ pub struct Write<'a> {
     pub user: &'a skeg_core::User,
     /// When.
     pub now: Timestamp,
+    /// Whether the server lets containers be privileged.
+    pub allow_privileged: bool,
 }
 
 /// A column of `kubectl get`.

@@ -1,0 +1,24 @@
+//! The form in which built-in kinds are declared, and what runs those declarations.
+
+mod checks;
+mod column;
+mod cursor;
+mod kind;
+mod plan;
+mod rule;
+mod seen;
+mod selector;
+mod strategy;
+
+pub use column::age;
+pub(crate) use column::{Column, NONE, duration, joined};
+pub(crate) use cursor::{Cursor, Walk};
+pub(crate) use kind::{Declarations, Kind, Subresource};
+pub(crate) use rule::{Empty, Rule, Type, types};
+pub(crate) use seen::Seen;
+pub(crate) use selector::Selector;
+pub(crate) use strategy::resource;
+
+pub(crate) fn conform(_: &mut skeg_core::Value, _: &skeg_schema::Schema) -> Result<Vec<String>, String> {
+    Ok(Vec::new())
+}
