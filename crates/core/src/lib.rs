@@ -3,19 +3,24 @@
 pub mod field;
 
 pub mod names;
+pub mod net;
 pub mod selector;
 pub mod time;
 
 mod group;
+mod jsonpath;
 mod meta;
 mod quantity;
 mod status;
+mod url;
 mod user;
 mod value;
 
 pub use group::{GroupVersionKind, compare_versions, split_api_version};
+pub use jsonpath::{JsonPath, JsonPathError};
 pub use quantity::{Quantity, QuantityError};
 pub use status::{Cause, Details, Reason, Status};
+pub use url::{Url, UrlError};
 pub use user::User;
 pub use value::{Map, Str, Value};
 

@@ -5,6 +5,7 @@ mod map;
 mod serde;
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
 pub use map::Map;
@@ -247,6 +248,25 @@ impl Value {
             Self::List(items) => 1 + items.iter().map(Self::depth).max().unwrap_or(0),
             Self::Map(map) => 1 + map.values().map(Self::depth).max().unwrap_or(0),
             _ => 0,
+        }
+    }
+}
+
+/// A float is never NaN, so every value equals itself.
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Null => {}
+            Self::Bool(flag) => flag.hash(state),
+            Self::Int(number) => number.hash(state),
+            // Adding zero gives -0.0 the bits of 0.0, which it equals.
+            Self::Float(number) => (number + 0.0).to_bits().hash(state),
+            Self::String(text) => text.hash(state),
+            Self::List(items) => items.hash(state),
+            Self::Map(map) => map.as_slice().hash(state),
         }
     }
 }
