@@ -2,12 +2,14 @@
 
 pub mod builtin;
 
+mod conform;
 mod constraints;
 mod import;
 mod model;
 mod pattern;
 mod resource;
 
+pub use conform::{Mismatch, conform};
 pub use constraints::{Bound, CelRule, Constraints, Junctors, Range};
 pub use import::{from_openapi, from_openapi_part};
 pub use model::{ANY, Field, List, ListKind, MapOf, PatchStrategy, Presence, Schema, Shape, Struct, StructRef};

@@ -166,6 +166,8 @@ pub struct PatchStrategy {
     pub merge_key: Option<&'static str>,
     /// Whether patches may carry `$retainKeys`.
     pub retain_keys: bool,
+    /// Whether a struct is replaced rather than merged.
+    pub replace: bool,
 }
 
 /// The schema of anything.
