@@ -90,3 +90,11 @@ pub struct CelRule {
     /// Whether `oldSelf` is an optional, so that the rule also runs without an old value.
     pub optional_old_self: Option<bool>,
 }
+
+impl Schema {
+    /// The schema as its CRD wrote it, which is this one for all but a resource's `metadata`.
+    #[inline]
+    pub fn declared(&self) -> &Self {
+        self.constraints.as_ref().and_then(|constraints| constraints.declared.as_deref()).unwrap_or(self)
+    }
+}
