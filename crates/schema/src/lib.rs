@@ -1,6 +1,7 @@
 //! What objects may look like: one model for built-in kinds and CRDs, and the walks of a value with its schema.
 
 pub mod builtin;
+pub mod openapi;
 
 mod conform;
 mod constraints;

@@ -48,5 +48,5 @@ fn json_output<T: DeserializeOwned>(command: &mut Command) -> Result<T> {
 /// ` key=a,b,c`, or nothing if there are no words.
 fn list_fact(key: &str, words: &skeg_core::Value) -> String {
     let words: Vec<_> = words.items().iter().map(skeg_core::Value::text).collect();
-    if words.is_empty() { String::new() } else { format!(" {key}={}", words.join(",")) }
+    if words.is_empty() { String::new() } else { format!(" {key}={}", words.join(",").replace(' ', "%20")) }
 }

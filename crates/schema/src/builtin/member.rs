@@ -5,7 +5,7 @@ use std::sync::Arc;
 use skeg_core::{Str, Value};
 
 use super::text::Row;
-use super::{Repetition, TypeId, WireField, WireType};
+use super::{Repetition, TypeId, WireField, WireType, listed};
 use crate::{Constraints, Field, List, ListKind, MapOf, PatchStrategy, Presence, Schema, Shape, Struct, StructRef};
 
 /// A field of a built-in type.
@@ -87,6 +87,10 @@ impl Member {
         serde_json::from_str(self.row.fact("default")?).ok()
     }
 
+    pub(crate) fn choices(&self) -> Vec<Value> {
+        self.row.list("enum").map(|choice| choice.replace("%20", " ").into()).collect()
+    }
+
     fn presence(&self) -> Presence {
         use WireType::{Boolean, Bytes, Double, Int32, Int64, String, Strings};
         // `omitempty` has no effect on what Go holds in a struct, such as a time or a quantity.
@@ -103,7 +107,7 @@ impl Member {
 
     fn schema(&self) -> Schema {
         let mut each = self.schema_of_each_value();
-        let choices: Vec<_> = self.row.list("enum").map(Value::from).collect();
+        let choices = self.choices();
         if !choices.is_empty() {
             each.constraints = Some(Arc::new(Constraints { choices, ..Constraints::default() }));
         }
@@ -166,8 +170,4 @@ fn wire_type(name: &str) -> WireType {
         "JSONSchemaPropsOrStringArray" => WireType::SchemaOrStrings(Union::schema_type()),
         _ => WireType::Message(listed(name)),
     }
-}
-
-fn listed(name: &str) -> TypeId {
-    super::named(name).expect("the table has every type that it mentions")
 }

@@ -12,6 +12,8 @@ pub(crate) use member::{Member, Union};
 pub use resources::resources;
 pub use wire::{Repetition, WireField, WireType};
 
+use skeg_core::GroupVersionKind;
+
 use crate::{Schema, Shape, Struct, StructRef};
 use text::{Row, Section};
 
@@ -99,6 +101,23 @@ impl TypeId {
     pub(crate) fn is_atomic(self) -> bool {
         self.entry().section.head.has("atomic")
     }
+
+    /// The group, version and kind of a type that has them.
+    pub(crate) fn gvk(self) -> Option<GroupVersionKind> {
+        let (package, kind) = self.package()?;
+        self.entry().section.head.has("kind").then(|| GroupVersionKind::new(package.word(2), kind))
+    }
+
+    /// Such as `io.k8s.api.core.v1.PodSpec`.
+    pub(crate) fn openapi_name(self) -> String {
+        [self.package().map_or("", |(package, _)| package.word(3)), self.name()].join(".")
+    }
+
+    /// The package's row, and the type's name within it.
+    fn package(self) -> Option<(Row, &'static str)> {
+        let (package, name) = self.name().rsplit_once('.')?;
+        PACKAGES.iter().find(|row| row.word(1) == package).map(|row| (*row, name))
+    }
 }
 
 impl fmt::Debug for TypeId {
@@ -131,4 +150,9 @@ pub fn kind(api_version: &str, kind: &str) -> Option<Schema> {
 pub(crate) fn type_of_kind(api_version: &str, kind: &str) -> Option<TypeId> {
     let package = PACKAGES.iter().find(|package| package.word(2) == api_version)?.word(1);
     named(&[package, kind].join(".")).filter(|id| id.entry().section.head.has("kind"))
+}
+
+/// A type that the table or this crate names.
+pub(crate) fn listed(name: &str) -> TypeId {
+    named(name).expect("the table has every type that is mentioned")
 }

@@ -12,7 +12,7 @@
 //!
 //! Types are sorted by name, and their fields by number. A field named `-` is inlined, and one numbered 0 is not in
 //! protobuf. A field's type may start with `*` for a pointer, `[]` for a list or `{}` for a map. `since` and `until`
-//! are the first and last minor versions of Kubernetes that have the row.
+//! are the first and last minor versions of Kubernetes that have the row. In `enum`, a space is `%20`.
 
 const TABLE: &str = include_str!("table.txt");
 

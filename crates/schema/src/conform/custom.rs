@@ -35,9 +35,8 @@ fn prune_struct(members: &mut Map, definition: &Struct, path: &Path<'_>, unknown
             return Ok(definition.preserve_unknown);
         };
         match name.as_str() {
-            _ if !definition.resource || member.is_null() => prune_member(member, &field.schema, path, unknown),
-            "metadata" => typed::conform(member, &field.schema, path, unknown).map(|()| true),
-            "apiVersion" | "kind" if member.as_str().is_none() => {
+            "metadata" if definition.resource => typed::conform(member, &field.schema, path, unknown).map(|()| true),
+            "apiVersion" | "kind" if definition.resource && !member.is_null() && member.as_str().is_none() => {
                 Err(mismatch(path, format_args!("Invalid value: {member}: must be a string")))
             }
             _ => prune_member(member, &field.schema, path, unknown),
