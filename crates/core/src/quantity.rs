@@ -154,6 +154,11 @@ impl<'a> Written<'a> {
                 (Notation::Scientific, power.into())
             }
         };
+        // Kubernetes reads a suffix without a number as zero, except at either end of the scale.
+        let has_number = text[..text.len() - suffix.len()].bytes().any(|byte| byte.is_ascii_digit());
+        if !has_number && (power < NANO || matches!(suffix, "Pi" | "Ei")) {
+            return Err(QuantityError::Format);
+        }
         Ok(Self { negative: text.starts_with('-'), whole, fraction, notation, power })
     }
 
