@@ -1,1 +1,27 @@
-//! Kubernetes' wire formats: JSON, YAML, protobuf and query strings.
+//! Kubernetes' wire formats: JSON, YAML, protobuf and query strings. No I/O.
+//!
+//! ```
+//! use skeg_codec::{Format, decode, encode};
+//! use skeg_schema::ANY;
+//!
+//! let decoded = decode(b"enabled: yes", Format::Yaml, &ANY)?;
+//! let mut json = Vec::new();
+//! encode(&decoded.value, Format::Json, &ANY, &mut json);
+//! assert_eq!(json, br#"{"enabled":true}"#);
+//! # Ok::<(), skeg_codec::DecodeError>(())
+//! ```
+
+pub mod json;
+pub mod protobuf;
+pub mod query;
+pub mod yaml;
+
+mod accept;
+mod decoded;
+mod format;
+mod packed;
+
+pub use accept::{Accepted, View, negotiate};
+pub use decoded::{DecodeError, Decoded};
+pub use format::{Format, decode, encode};
+pub use packed::{Header, Layout, Packed, pack};

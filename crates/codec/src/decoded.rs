@@ -1,0 +1,51 @@
+//! What decoding gives.
+
+use skeg_core::{MAX_DEPTH, Value};
+
+use crate::protobuf::WireError;
+
+/// Kubernetes stops complaining after this many repeated keys.
+const MAX_DUPLICATES: usize = 100;
+
+/// A body as a tree, not yet conformed to its schema.
+#[derive(Debug, Default, PartialEq)]
+pub struct Decoded {
+    /// The tree. An empty YAML document is null.
+    pub value: Value,
+    /// A complaint for each repeated key, such as `duplicate field "data.key"`.
+    pub duplicates: Vec<String>,
+}
+
+/// Adds to [`Decoded::duplicates`].
+pub(crate) fn complain(duplicates: &mut Vec<String>, complaint: impl FnOnce() -> String) {
+    if duplicates.len() < MAX_DUPLICATES {
+        let complaint = complaint();
+        if !duplicates.contains(&complaint) {
+            duplicates.push(complaint);
+        }
+    }
+}
+
+/// Why bytes are not an object.
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    /// The JSON is malformed.
+    #[error("json parse error: {0}")]
+    Json(#[from] serde_json::Error),
+    /// The YAML is malformed, or has no equivalent in JSON.
+    #[error("yaml: line {line}: {problem}")]
+    Yaml {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// The protobuf is malformed.
+    #[error("protobuf: {0}")]
+    Protobuf(#[from] WireError),
+}
+
+/// The complaint that every format has about nesting.
+#[derive(Debug, thiserror::Error)]
+#[error("exceeded max depth: maps and lists may nest at most {MAX_DEPTH} deep")]
+pub(crate) struct TooDeep;

@@ -1,0 +1,79 @@
+//! The formats of a body.
+
+use skeg_core::Value;
+use skeg_schema::Schema;
+
+use crate::{DecodeError, Decoded, json, protobuf, yaml};
+
+/// How a body is encoded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// JSON.
+    #[default]
+    Json,
+    /// YAML 1.1.
+    Yaml,
+    /// Protobuf in Kubernetes' envelope. Only built-in types have it.
+    Protobuf,
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 3] = [Self::Json, Self::Yaml, Self::Protobuf];
+
+    /// The format's name in `Content-Type` and `Accept`.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Json => "application/json",
+            Self::Yaml => "application/yaml",
+            Self::Protobuf => "application/vnd.kubernetes.protobuf",
+        }
+    }
+
+    /// The format that a `Content-Type` header names. Without one it is JSON.
+    pub fn of_content_type(header: Option<&str>) -> Option<Self> {
+        let Some(header) = header.filter(|header| !header.is_empty()) else { return Some(Self::Json) };
+        let mut parts = header.split(';').map(str::trim);
+        let name = parts.next()?;
+        let well_formed = parts.all(|parameter| parameter.is_empty() || parameter.contains('='));
+        Self::ALL.into_iter().find(|format| well_formed && format.media_type().eq_ignore_ascii_case(name))
+    }
+}
+
+/// Reads a body that should be an object of `schema`, or anything at all under [`skeg_schema::ANY`].
+pub fn decode(bytes: &[u8], format: Format, schema: &Schema) -> Result<Decoded, DecodeError> {
+    match format {
+        Format::Json => json::read(bytes, schema),
+        Format::Yaml => yaml::read(bytes),
+        Format::Protobuf => Ok(Decoded { value: protobuf::read(bytes, schema)?, duplicates: Vec::new() }),
+    }
+}
+
+/// Appends an object that conforms to `schema`. JSON gets no final line break.
+pub fn encode(object: &Value, format: Format, schema: &Schema, out: &mut Vec<u8>) {
+    match format {
+        Format::Json => json::write(object, out),
+        Format::Yaml => yaml::write(object, out),
+        Format::Protobuf => protobuf::write(object, schema, out),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_content_type_may_be_missing_or_carry_parameters() {
+        for (header, format) in [
+            (None, Some(Format::Json)),
+            (Some(""), Some(Format::Json)),
+            (Some("Application/JSON; charset=UTF-8"), Some(Format::Json)),
+            (Some(" application/yaml ;"), Some(Format::Yaml)),
+            (Some("application/vnd.kubernetes.protobuf"), Some(Format::Protobuf)),
+            (Some("application/json;x"), None),
+            (Some("application/merge-patch+json"), None),
+            (Some("*/*"), None),
+        ] {
+            assert_eq!(Format::of_content_type(header), format, "{header:?}");
+        }
+    }
+}

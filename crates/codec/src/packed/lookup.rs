@@ -1,0 +1,76 @@
+//! Single values of a packed object, for selectors, without decoding the rest. Damage reads as absence.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+use skeg_core::{Str, Value};
+
+use super::{Body, Packed};
+use crate::json;
+use crate::protobuf::reader::{Members, Node};
+use crate::protobuf::{tree, wire};
+
+/// A field of `ObjectMeta`.
+const LABELS: u32 = 11;
+
+impl<'a> Packed<'a> {
+    /// The label named `key`.
+    pub fn label(self, key: &str) -> Option<&'a str> {
+        let (mut metadata, _) = self.split().ok()?;
+        metadata.take_while(|number| number < LABELS).ok()?;
+        while let Some((LABELS, entry)) = metadata.next().ok()? {
+            let [name, value] = wire::pick(entry.bytes().ok()?).ok()?;
+            if name.bytes() == Ok(key.as_bytes()) {
+                return str::from_utf8(value.bytes().ok()?).ok();
+            }
+        }
+        None
+    }
+
+    /// The string, number or boolean at a dotted path such as `spec.nodeName`, as text, if JSON would show one.
+    pub fn scalar(self, path: &str) -> Option<Str> {
+        let parts = self.parts().ok()?;
+        let value = match (path.strip_prefix("metadata."), self.body) {
+            (Some(path), _) => parts.metadata_members().into_iter().find_map(|members| in_struct(members, path)),
+            (None, Body::Fields(fields)) => in_struct(parts.members(fields), path),
+            (None, Body::Json) => in_json(parts.json().ok()?, path),
+            (None, Body::Hidden) => None,
+        };
+        match value? {
+            Value::String(text) => Some(text),
+            Value::Null | Value::List(_) | Value::Map(_) => None,
+            other => Some(other.to_string().into()),
+        }
+    }
+
+    /// The stamp that a custom object was packed with. A built-in one has none.
+    pub fn stamp(self) -> &'a str {
+        let (Body::Json, Ok([_, _, stamp])) = (self.body, wire::pick(self.bytes)) else { return "" };
+        stamp.bytes().ok().and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+}
+
+fn in_struct(mut members: Members<'_>, path: &str) -> Option<Value> {
+    let (name, below) = path.split_once('.').map_or((path, None), |(name, below)| (name, Some(below)));
+    loop {
+        match (members.next().ok()??, below) {
+            ((_, Node::Inline(members)), _) => {
+                if let Some(value) = in_struct(members, path) {
+                    return Some(value);
+                }
+            }
+            ((field, _), _) if field.name != name => {}
+            ((_, Node::Struct(members)), Some(below)) => return in_struct(members, below),
+            ((_, node), Some(below)) => return tree::of_node(node).ok()?.remove(below),
+            ((_, node), None) => return tree::of_node(node).ok(),
+        }
+    }
+}
+
+fn in_json(json: &[u8], path: &str) -> Option<Value> {
+    let leaf = path.split('.').try_fold(json, |json, name| {
+        let mut members: BTreeMap<Str, &RawValue> = serde_json::from_slice(json).ok()?;
+        members.remove(name).map(|member| member.get().as_bytes())
+    });
+    json::read_embedded(leaf?, 0).ok()
+}

@@ -1,0 +1,137 @@
+//! A whole packed object as a tree, as JSON or as protobuf.
+
+use skeg_core::{Map, Str, Value};
+
+use super::{Body, Header, Packed, Parts, RESOURCE_VERSION, ROOM};
+use crate::protobuf::{ITEMS, METADATA, WireError, envelope, transcoder, tree, wire};
+use crate::{DecodeError, json};
+
+impl<'a> Packed<'a> {
+    /// The object as a conformed tree.
+    pub fn unpack(self, header: Header<'_>) -> Result<Value, DecodeError> {
+        let parts = self.parts()?;
+        let (mut metadata, mut object) = (Vec::with_capacity(12), Vec::with_capacity(5));
+        for members in parts.metadata_members() {
+            tree::gather(members, &mut metadata)?;
+        }
+        if header.revision != 0 {
+            metadata.push((Str::const_new("resourceVersion"), itoa::Buffer::new().format(header.revision).into()));
+        }
+        if let Some((api_version, kind)) = header.type_meta {
+            object.extend([(Str::const_new("apiVersion"), api_version.into()), (Str::const_new("kind"), kind.into())]);
+        }
+        object.push((Str::const_new("metadata"), Map::from(metadata).into()));
+        match self.body {
+            Body::Fields(fields) => tree::gather(parts.members(fields), &mut object)?,
+            Body::Json => object.extend(std::mem::take(json::read_embedded(parts.json()?, ROOM)?.make_map())),
+            Body::Hidden => {}
+        }
+        Ok(Value::Map(object.into()))
+    }
+
+    /// Appends the object as compact JSON, without building a tree. After an error `out` is as it was.
+    pub fn write_json(self, header: Header<'_>, out: &mut Vec<u8>) -> Result<(), DecodeError> {
+        let start = out.len();
+        // JSON is rarely more than twice the size of protobuf.
+        out.reserve(2 * self.bytes.len());
+        self.write_members(header, out).inspect_err(|_| out.truncate(start))?;
+        json::enclose(start, *b"{}", out);
+        Ok(())
+    }
+
+    fn write_members(self, header: Header<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+        let parts = self.parts()?;
+        if let Some((api_version, kind)) = header.type_meta {
+            out.extend_from_slice(br#","kind":"#);
+            json::write_text(kind.as_bytes(), out);
+            out.extend_from_slice(br#","apiVersion":"#);
+            json::write_text(api_version.as_bytes(), out);
+        }
+        out.extend_from_slice(br#","metadata":"#);
+        let (start, [before, after]) = (out.len(), parts.metadata_members());
+        transcoder::write_members(before, out)?;
+        if header.revision != 0 {
+            out.extend_from_slice(br#","resourceVersion":"#);
+            json::write_text(itoa::Buffer::new().format(header.revision).as_bytes(), out);
+        }
+        transcoder::write_members(after, out)?;
+        json::enclose(start, *b"{}", out);
+        match self.body {
+            Body::Fields(fields) => transcoder::write_members(parts.members(fields), out)?,
+            Body::Json => {
+                if let [b'{', members @ .., b'}'] = parts.json()?
+                    && !members.is_empty()
+                {
+                    out.push(b',');
+                    out.extend_from_slice(members);
+                }
+            }
+            Body::Hidden => {}
+        }
+        Ok(())
+    }
+
+    /// Appends the object as protobuf, in an envelope if the header has a type. Of a custom object, only the
+    /// [metadata](Self::metadata_only) can be written so.
+    pub fn write_protobuf(self, header: Header<'_>, out: &mut Vec<u8>) -> Result<(), DecodeError> {
+        let message = self.message(header.revision)?;
+        let Some((api_version, kind)) = header.type_meta else {
+            message.write(out);
+            return Ok(());
+        };
+        // The envelope's own records take fewer than 32 bytes.
+        out.reserve(message.len() + api_version.len() + kind.len() + 32);
+        envelope::start(api_version, kind, message.len(), out);
+        message.write(out);
+        envelope::end("", out);
+        Ok(())
+    }
+
+    /// How many bytes [`write_item`](Self::write_item) appends.
+    pub fn item_len(self, revision: u64) -> Result<usize, DecodeError> {
+        Ok(wire::record_len(ITEMS, self.message(revision)?.len()))
+    }
+
+    /// Appends the object as an item of a [protobuf list](crate::protobuf::list_start).
+    pub fn write_item(self, revision: u64, out: &mut Vec<u8>) -> Result<(), DecodeError> {
+        let message = self.message(revision)?;
+        wire::write_head(ITEMS, message.len(), out);
+        message.write(out);
+        Ok(())
+    }
+
+    fn message(self, revision: u64) -> Result<Message<'a>, WireError> {
+        if let Body::Json = self.body {
+            return Err(WireError::NotBuiltin);
+        }
+        let version = if revision == 0 { Str::default() } else { itoa::Buffer::new().format(revision).into() };
+        Ok(Message { parts: self.parts()?, version })
+    }
+}
+
+/// The pieces of an object's protobuf message.
+struct Message<'a> {
+    parts: Parts<'a>,
+    version: Str,
+}
+
+impl Message<'_> {
+    fn metadata_len(&self) -> usize {
+        let [before, after] = self.parts.metadata;
+        before.len() + wire::record_len(RESOURCE_VERSION, self.version.len()) + after.len()
+    }
+
+    fn len(&self) -> usize {
+        wire::record_len(METADATA, self.metadata_len()) + self.parts.rest.len()
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        let [before, after] = self.parts.metadata;
+        out.reserve(self.len());
+        wire::write_head(METADATA, self.metadata_len(), out);
+        out.extend_from_slice(before);
+        wire::write_bytes(RESOURCE_VERSION, self.version.as_bytes(), out);
+        out.extend_from_slice(after);
+        out.extend_from_slice(self.parts.rest);
+    }
+}

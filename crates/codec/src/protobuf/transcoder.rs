@@ -1,0 +1,68 @@
+//! A message straight into JSON. Embedded JSON is copied unread, so the message must be one that this crate wrote.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use skeg_core::time;
+
+use super::WireError;
+use super::reader::{Entries, Items, Members, Node};
+use crate::json::{enclose, write_float, write_integer, write_text};
+
+/// Appends the members of a struct, each with a comma before it.
+pub(crate) fn write_members(mut members: Members<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+    while let Some((field, node)) = members.next()? {
+        if let Node::Inline(members) = node {
+            write_members(members, out)?;
+        } else {
+            out.extend_from_slice(field.json_key.as_bytes());
+            write_node(node, out)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn write_node(node: Node<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+    match node {
+        Node::Null => out.extend_from_slice(b"null"),
+        Node::Boolean(true) => out.extend_from_slice(b"true"),
+        Node::Boolean(false) => out.extend_from_slice(b"false"),
+        Node::Integer(number) => write_integer(number, out),
+        Node::Float(number) => write_float(number, out),
+        Node::Text(text) => write_text(text, out),
+        Node::Bytes(bytes) => write_text(BASE64_STANDARD.encode(bytes).as_bytes(), out),
+        Node::Time(moment) => write_text(time::format(moment).as_bytes(), out),
+        Node::MicroTime(moment) => write_text(time::format_micro(moment).as_bytes(), out),
+        Node::Json(json, _) => out.extend_from_slice(json),
+        Node::List(items) => write_list(items, out)?,
+        Node::Map(entries) => write_map(entries, out)?,
+        Node::Struct(members) | Node::Inline(members) => {
+            let start = out.len();
+            write_members(members, out)?;
+            enclose(start, *b"{}", out);
+        }
+    }
+    Ok(())
+}
+
+fn write_list(mut items: Items<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+    let start = out.len();
+    while let Some(node) = items.next()? {
+        out.push(b',');
+        write_node(node, out)?;
+    }
+    enclose(start, *b"[]", out);
+    Ok(())
+}
+
+fn write_map(mut entries: Entries<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+    let start = out.len();
+    while let Some((key, node)) = entries.next()? {
+        out.push(b',');
+        write_text(key, out);
+        out.push(b':');
+        write_node(node, out)?;
+    }
+    enclose(start, *b"{}", out);
+    Ok(())
+}

@@ -1,0 +1,274 @@
+//! Protobuf's encoding: a message is a sequence of records, each a field number and a payload.
+
+use crate::decoded::TooDeep;
+
+const VARINT: u64 = 0;
+const FIXED64: u64 = 1;
+const DELIMITED: u64 = 2;
+const FIXED32: u64 = 5;
+
+/// What [`Records::peek`] gives at the end of a message: more than any field number.
+pub(crate) const END: u32 = 1 << 29;
+
+/// Why bytes are not a message of the expected type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WireError {
+    /// The body lacks Kubernetes' magic number.
+    #[error(r#"the data does not appear to be a protobuf message: it must begin with "k8s\0""#)]
+    NoEnvelope,
+    /// The type has no protobuf form.
+    #[error("only built-in types have this format; use JSON")]
+    NotBuiltin,
+    /// The bytes end within a record.
+    #[error("unexpected EOF")]
+    Truncated,
+    /// A varint has more than ten bytes.
+    #[error("integer overflow")]
+    Overflow,
+    /// A record has no valid field number, or an encoding that is obsolete or undefined.
+    #[error("illegal tag")]
+    IllegalTag,
+    /// A field's encoding does not suit its type.
+    #[error("wrong wire type for a field")]
+    WrongType,
+    /// Stored bytes are not laid out as they were written.
+    #[error("fields are out of order")]
+    Disordered,
+    /// A time is beyond the year 9999.
+    #[error("a time is out of range")]
+    TimeOutOfRange,
+    /// A number is infinite or not a number.
+    #[error("a number is not finite")]
+    NotFinite,
+    /// Messages nest beyond [`skeg_core::MAX_DEPTH`].
+    #[error("{TooDeep}")]
+    TooDeep,
+}
+
+/// The value of one record.
+#[derive(Clone, Copy)]
+pub(crate) enum Payload<'a> {
+    /// There was no record, which reads as the zero of any type.
+    Absent,
+    Varint(u64),
+    Fixed64(u64),
+    Delimited(&'a [u8]),
+    /// No type of Kubernetes has this, so it can only be skipped.
+    Fixed32,
+}
+
+impl<'a> Payload<'a> {
+    #[inline]
+    pub(crate) fn varint(self) -> Result<u64, WireError> {
+        match self {
+            Self::Varint(number) => Ok(number),
+            Self::Absent => Ok(0),
+            _ => Err(WireError::WrongType),
+        }
+    }
+
+    pub(crate) fn double(self) -> Result<f64, WireError> {
+        match self {
+            Self::Fixed64(bits) => Ok(f64::from_bits(bits)),
+            Self::Absent => Ok(0.0),
+            _ => Err(WireError::WrongType),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self) -> Result<&'a [u8], WireError> {
+        match self {
+            Self::Delimited(bytes) => Ok(bytes),
+            Self::Absent => Ok(&[]),
+            _ => Err(WireError::WrongType),
+        }
+    }
+}
+
+/// The unread part of a message.
+#[derive(Clone, Copy)]
+pub(crate) struct Records<'a>(pub(crate) &'a [u8]);
+
+impl<'a> Records<'a> {
+    /// The field number of the next record, or [`END`].
+    #[inline]
+    pub(crate) fn peek(mut self) -> Result<u32, WireError> {
+        if self.0.is_empty() { Ok(END) } else { field_number(self.varint()?) }
+    }
+
+    #[inline]
+    pub(crate) fn next(&mut self) -> Result<Option<(u32, Payload<'a>)>, WireError> {
+        if self.0.is_empty() {
+            return Ok(None);
+        }
+        let number = self.peek()?;
+        Ok(Some((number, self.payload()?)))
+    }
+
+    /// Passes a record whose number is known from [`peek`](Self::peek).
+    #[inline]
+    pub(crate) fn payload(&mut self) -> Result<Payload<'a>, WireError> {
+        Ok(match self.varint()? & 7 {
+            DELIMITED => {
+                let length = usize::try_from(self.varint()?).map_err(|_| WireError::Truncated)?;
+                Payload::Delimited(self.0.split_off(..length).ok_or(WireError::Truncated)?)
+            }
+            VARINT => Payload::Varint(self.varint()?),
+            FIXED64 => Payload::Fixed64(u64::from_le_bytes(self.fixed()?)),
+            FIXED32 => self.fixed::<4>().map(|_| Payload::Fixed32)?,
+            _ => return Err(WireError::IllegalTag),
+        })
+    }
+
+    /// Passes the leading records whose numbers are `wanted`, and returns them.
+    #[inline]
+    pub(crate) fn take_while(&mut self, wanted: impl Fn(u32) -> bool) -> Result<Self, WireError> {
+        let all = self.0;
+        while wanted(self.peek()?) {
+            self.payload()?;
+        }
+        Ok(Self(&all[..all.len() - self.0.len()]))
+    }
+
+    #[inline]
+    pub(super) fn varint(&mut self) -> Result<u64, WireError> {
+        let (number, length) = match *self.0 {
+            [low @ ..0x80, ..] => (low.into(), 1),
+            [low, high @ ..0x80, ..] => (u64::from(low & 0x7f) | u64::from(high) << 7, 2),
+            _ => long_varint(self.0)?,
+        };
+        self.0 = &self.0[length..];
+        Ok(number)
+    }
+
+    fn fixed<const N: usize>(&mut self) -> Result<[u8; N], WireError> {
+        let (bytes, rest) = self.0.split_first_chunk().ok_or(WireError::Truncated)?;
+        self.0 = rest;
+        Ok(*bytes)
+    }
+}
+
+#[inline(never)]
+fn long_varint(bytes: &[u8]) -> Result<(u64, usize), WireError> {
+    let mut number = 0;
+    for index in 0..10 {
+        let byte = *bytes.get(index).ok_or(WireError::Truncated)?;
+        number |= u64::from(byte & 0x7f) << (7 * index);
+        if byte < 0x80 {
+            return Ok((number, index + 1));
+        }
+    }
+    Err(WireError::Overflow)
+}
+
+#[inline]
+fn field_number(tag: u64) -> Result<u32, WireError> {
+    if (1..END.into()).contains(&(tag >> 3)) { Ok((tag >> 3) as u32) } else { Err(WireError::IllegalTag) }
+}
+
+/// The last payload of each of the fields 1 to `N`.
+#[inline]
+pub(crate) fn pick<const N: usize>(message: &[u8]) -> Result<[Payload<'_>; N], WireError> {
+    let (mut records, mut picked) = (Records(message), [Payload::Absent; N]);
+    while let Some((number, payload)) = records.next()? {
+        if let Some(slot) = picked.get_mut(number as usize - 1) {
+            *slot = payload;
+        }
+    }
+    Ok(picked)
+}
+
+#[inline]
+fn push_varint(mut number: u64, out: &mut Vec<u8>) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+#[inline]
+fn push_tag(number: u32, encoding: u64, out: &mut Vec<u8>) {
+    push_varint(u64::from(number) << 3 | encoding, out);
+}
+
+#[inline]
+pub(super) fn write_varint(number: u32, value: u64, out: &mut Vec<u8>) {
+    push_tag(number, VARINT, out);
+    push_varint(value, out);
+}
+
+pub(super) fn write_double(number: u32, value: f64, out: &mut Vec<u8>) {
+    push_tag(number, FIXED64, out);
+    out.extend_from_slice(&value.to_le_bytes());
+}
+
+/// Begins a record whose payload of `length` bytes follows.
+#[inline]
+pub(crate) fn write_head(number: u32, length: usize, out: &mut Vec<u8>) {
+    push_tag(number, DELIMITED, out);
+    push_varint(length as u64, out);
+}
+
+#[inline]
+pub(crate) fn write_bytes(number: u32, bytes: &[u8], out: &mut Vec<u8>) {
+    write_head(number, bytes.len(), out);
+    out.extend_from_slice(bytes);
+}
+
+/// Appends a record whose payload `fill` writes. Most are short, so one byte is left for the length, and only
+/// longer payloads are moved.
+#[inline]
+pub(crate) fn write_nested<T>(number: u32, out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+    write_head(number, 0, out);
+    let start = out.len();
+    let result = fill(out);
+    match out.len() - start {
+        length @ ..0x80 => out[start - 1] = length as u8,
+        length => {
+            push_varint(length as u64, out);
+            let width = out.len() - start - length;
+            out[start..].rotate_right(width);
+            out.remove(start - 1);
+        }
+    }
+    result
+}
+
+/// The size of a record with a payload of `length` bytes.
+pub(crate) fn record_len(number: u32, length: usize) -> usize {
+    let varint_len = |number: u64| (number | 1).ilog2() as usize / 7 + 1;
+    varint_len(u64::from(number) << 3) + varint_len(length as u64) + length
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_are_right_at_every_width() {
+        for (number, length) in [(1, 0), (15, 127), (16, 128), (2047, 16_383), (2048, 16_384), (END - 1, 2_097_152)] {
+            let (payload, mut out) = (Vec::from_iter((0..length).map(|index| index as u8)), Vec::new());
+            write_nested(number, &mut out, |out| out.extend_from_slice(&payload));
+            assert_eq!(out.len(), record_len(number, length));
+            let (read_number, read) = Records(&out).next().unwrap().unwrap();
+            assert!(read_number == number && read.bytes() == Ok(&payload[..]), "{length}");
+        }
+    }
+
+    #[test]
+    fn malformed_records_say_what_is_wrong() {
+        for (bytes, error) in [
+            (&b"\x0a"[..], WireError::Truncated),
+            (b"\x0a\x02a", WireError::Truncated),
+            (b"\x0a\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01", WireError::Truncated),
+            (b"\x09\x00\x00", WireError::Truncated),
+            (b"\x08\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01", WireError::Overflow),
+            (b"\x00\x00", WireError::IllegalTag),
+            (b"\x0b\x0c", WireError::IllegalTag),
+            (b"\x80\x80\x80\x80\x10\x00", WireError::IllegalTag),
+        ] {
+            assert_eq!(Records(bytes).next().err(), Some(error), "{bytes:?}");
+        }
+    }
+}
