@@ -3,12 +3,32 @@
 use skeg_schema::builtin;
 
 use crate::engine::{self, Declarations, Kind, Type};
-use crate::{Resource, meta};
+use crate::{Resource, apps, batch, meta, pod};
 
 static FILES: &[&Declarations] = &[
     // In order of their paths.
+    &apps::daemon_set::RULES,
+    &apps::deployment::RULES,
+    &apps::replica_set::RULES,
+    &apps::revision::RULES,
+    &apps::stateful_set::RULES,
+    &batch::cron_job::RULES,
+    &batch::job::RULES,
+    &batch::policies::RULES,
+    &batch::status::RULES,
     &meta::condition::RULES,
     &meta::selector::RULES,
+    &pod::RULES,
+    &pod::container::RULES,
+    &pod::environment::RULES,
+    &pod::files::RULES,
+    &pod::probe::RULES,
+    &pod::scheduling::RULES,
+    &pod::security::RULES,
+    &pod::spec::RULES,
+    &pod::status::RULES,
+    &pod::template::RULES,
+    &pod::volume::RULES,
 ];
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {

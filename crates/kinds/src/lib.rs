@@ -44,11 +44,16 @@
 
 mod address;
 mod amounts;
+mod apps;
+mod batch;
 mod catalog;
 mod engine;
 mod formats;
 mod meta;
+mod pod;
 mod resource;
+#[cfg(test)]
+mod testing;
 
 pub use catalog::builtin;
 pub use engine::age;

@@ -95,7 +95,8 @@ pub(crate) fn assert_updates(old: &Value, subresource: &str, cases: &[(&str, &st
 fn assert_cases(cases: &[(&str, &str)], run: impl Fn(&str) -> Findings) {
     let outcomes = cases.iter().map(|&(changes, expected)| (changes, expected, summary(&run(changes))));
     let wrong = outcomes.filter(|(_, expected, found)| expected != found);
-    let report: Vec<_> = wrong.map(|(case, want, found)| format!("{case}\n  expected {want}\n     found {found}")).collect();
+    let report: Vec<_> =
+        wrong.map(|(case, want, found)| format!("{case}\n  expected {want}\n     found {found}")).collect();
     assert!(report.is_empty(), "\n{}", report.join("\n"));
 }
 

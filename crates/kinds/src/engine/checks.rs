@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use skeg_core::Value;
 use skeg_core::field::{FieldError, Problem};
 use skeg_core::names::{self, Format};
+use skeg_core::{Str, Value};
 use skeg_schema::Shape;
 
 use super::{Cursor, Seen};
@@ -30,6 +30,12 @@ impl Cursor<'_> {
     #[cold]
     pub(crate) fn invalid_as(&self, shown: impl Into<Value>, detail: impl Into<String>) {
         self.report(FieldError::invalid(self.path(), shown, detail));
+    }
+
+    /// As `invalid`, with no value in the message.
+    #[cold]
+    pub(crate) fn invalid_bare(&self, detail: impl Into<String>) {
+        self.report(FieldError::new(Problem::Invalid, self.path(), detail));
     }
 
     #[cold]
@@ -102,6 +108,19 @@ impl Cursor<'_> {
     /// Checks other text, such as a map's key, and reports it here.
     pub(crate) fn form_of(&self, text: &str, format: Format) {
         format(text).into_iter().for_each(|problem| self.invalid_as(text, problem));
+    }
+
+    /// The start of a name. A suffix will follow, so it may end in a dash, or be dots that are no path by themselves.
+    pub(crate) fn form_of_prefix(&self, format: Format) {
+        let prefix = self.text();
+        let completed: Str = match prefix.strip_suffix('-') {
+            Some(stem) if !stem.is_empty() => {
+                [&stem[..stem.floor_char_boundary(stem.len() - 1)], "a"].into_iter().collect()
+            }
+            _ if self.is_any(&[".", ".."]) => [prefix, "a"].into_iter().collect(),
+            _ => prefix.into(),
+        };
+        format(&completed).into_iter().for_each(|problem| self.invalid(problem));
     }
 
     pub(crate) fn between(&self, least: i64, most: i64) {

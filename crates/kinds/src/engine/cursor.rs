@@ -128,7 +128,11 @@ impl<'a> Cursor<'a> {
 
     /// The whole object.
     pub(crate) fn root(&self) -> Cursor<'a> {
-        if let Origin::Root = self.origin { *self } else { self.parent().root() }
+        if self.is_root() { *self } else { self.parent().root() }
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        matches!(self.origin, Origin::Root)
     }
 
     /// The name or dotted path that this field was reached by, or this member's key.

@@ -9,6 +9,8 @@ mod rule;
 mod seen;
 mod selector;
 mod strategy;
+#[cfg(test)]
+mod tests;
 
 pub use column::age;
 pub(crate) use column::{Column, NONE, duration, joined};
@@ -17,8 +19,4 @@ pub(crate) use kind::{Declarations, Kind, Subresource};
 pub(crate) use rule::{Empty, Rule, Type, types};
 pub(crate) use seen::Seen;
 pub(crate) use selector::Selector;
-pub(crate) use strategy::resource;
-
-pub(crate) fn conform(_: &mut skeg_core::Value, _: &skeg_schema::Schema) -> Result<Vec<String>, String> {
-    Ok(Vec::new())
-}
+pub(crate) use strategy::{reset, resource};

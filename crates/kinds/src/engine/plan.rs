@@ -37,7 +37,7 @@ struct Line {
 impl Plan {
     fn of(id: TypeId) -> &'static Self {
         static PLANS: LazyLock<Vec<OnceLock<Box<Plan>>>> =
-            LazyLock::new(|| std::iter::repeat_with(OnceLock::new).take(1024).collect());
+            LazyLock::new(|| std::iter::repeat_with(OnceLock::new).take(TypeId::count()).collect());
         PLANS[id.index()].get_or_init(|| Box::new(Self::bind(id)))
     }
 
@@ -60,10 +60,12 @@ impl Plan {
             }
         }
         let is_object = definition.field("metadata").is_some();
+        let by_hand = plan.lines.iter().any(|line| line.field == SELF && line.rules.iter().any(Rule::places_nested));
         for field in definition.fields.iter().filter(|field| field.name != "metadata" && holds_struct(&field.schema)) {
             plan.nested.push((&field.name, &field.schema));
-            plan.place_nested(&field.name, &field.schema, !(is_object && field.name == "status"));
+            plan.place_nested(&field.name, &field.schema, !(by_hand || is_object && field.name == "status"));
         }
+        plan.lines.retain(|line| line.then.is_some() || !line.rules.iter().all(Rule::is_passive));
         plan
     }
 

@@ -90,6 +90,7 @@ pub(crate) enum Rule {
     /// The rules of the field's own type run here rather than at the end of its first line.
     Nested,
     /// The rules of the field's own type do not run, unless a function calls [`Cursor::validate`].
+    /// On `self`, this holds for every field that has no line.
     Unchecked,
 }
 
@@ -117,6 +118,11 @@ impl Rule {
     /// Whether this acts on defaulting rather than on validation.
     pub(super) fn edits(&self) -> bool {
         matches!(self, Self::Default(_) | Self::Fill(_) | Self::Dropped)
+    }
+
+    /// Whether this does nothing when its line is run.
+    pub(super) fn is_passive(&self) -> bool {
+        self.edits() || matches!(self, Self::Unchecked)
     }
 
     /// Whether this says when the rules of the field's own type run.

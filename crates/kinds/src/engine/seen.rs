@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 const INLINE: usize = 16;
 
 /// A set that allocates only once it outgrows the lists that most objects have.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Seen<T> {
     first: [T; INLINE],
     len: usize,

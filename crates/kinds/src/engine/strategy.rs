@@ -1,10 +1,9 @@
 //! A declared kind as the server sees it.
 
-use super::conform;
 use skeg_core::field::{Findings, Path};
 use skeg_core::time::Timestamp;
 use skeg_core::{Map, Value, map};
-use skeg_schema::{ApiResource, Schema};
+use skeg_schema::{ApiResource, Schema, conform};
 
 use super::cursor::{equivalent, schema_at};
 use super::plan::fill_defaults;
@@ -80,7 +79,8 @@ impl Strategy {
     }
 }
 
-fn reset(object: &mut Value, old: &Value, path: &str) {
+/// Gives `path` its old value again.
+pub(crate) fn reset(object: &mut Value, old: &Value, path: &str) {
     if path == "metadata" {
         CLIENT_METADATA.iter().for_each(|path| reset(object, old, path));
     } else if object.at(path) != old.at(path) {

@@ -5,5 +5,5 @@ mod object;
 pub(crate) mod condition;
 pub(crate) mod selector;
 
-pub(crate) use object::check_metadata;
 pub use object::{Finalizers, Naming, validate_metadata};
+pub(crate) use object::{check_metadata, check_template_metadata};

@@ -68,16 +68,19 @@ pub(crate) fn check_metadata(metadata: &Cursor<'_>, naming: Naming) {
     }
 }
 
+/// The metadata of a template that has only labels and annotations to pass on.
+pub(crate) fn check_template_metadata(metadata: &Cursor<'_>) {
+    metadata.get("annotations").annotations();
+    metadata.get("labels").labels();
+    for field in metadata.value().members().keys().filter(|field| *field != "labels" && *field != "annotations") {
+        metadata.get(field).forbid("cannot be set");
+    }
+}
+
 fn check_name(metadata: &Cursor<'_>, format: Format) {
     let prefix = metadata.get("generateName");
-    // A suffix will follow, so a prefix may end in a dash, or be dots that are no path segment by themselves.
-    if prefix.is_set() && !format(prefix.text()).is_empty() {
-        let completed = match prefix.text().strip_suffix('-') {
-            Some(stem) if !stem.is_empty() => format!("{}a", &stem[..stem.floor_char_boundary(stem.len() - 1)]),
-            _ if prefix.is_any(&[".", ".."]) => format!("{}a", prefix.text()),
-            _ => prefix.text().to_owned(),
-        };
-        format(&completed).into_iter().for_each(|problem| prefix.invalid(problem));
+    if prefix.is_set() {
+        prefix.form_of_prefix(format);
     }
     let name = metadata.get("name");
     if name.require("name or generateName is required") {
