@@ -1,6 +1,8 @@
 //! What the objects of all kinds share: metadata, label selectors and conditions.
 
 mod object;
+#[cfg(test)]
+mod tests;
 
 pub(crate) mod condition;
 pub(crate) mod selector;
