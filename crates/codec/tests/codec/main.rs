@@ -1,0 +1,9 @@
+//! The codecs, through their public interface.
+#![cfg(test)]
+
+mod json;
+mod packed;
+mod properties;
+mod protobuf;
+mod samples;
+mod yaml;
