@@ -26,7 +26,9 @@ pub(crate) const COUNTED_RESOURCES: [&str; 9] = [
 /// The default of every `ResourceList`: no amount is finer than a thousandth.
 pub(crate) fn round_to_milli(list: &mut Value) {
     for (_, amount) in list.make_map().iter_mut() {
-        if let Ok(exact) = amount.text().parse::<Quantity>()
+        // In canonical text, only these suffixes and a negative exponent are finer.
+        if amount.text().contains(['u', 'n', '-'])
+            && let Ok(exact) = amount.text().parse::<Quantity>()
             && exact.round_up_to_milli() != exact
         {
             *amount = exact.round_up_to_milli().to_string().into();

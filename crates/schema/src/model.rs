@@ -127,6 +127,10 @@ pub struct Struct {
 impl Struct {
     /// The field that JSON calls `name`.
     pub fn field(&self, name: &str) -> Option<&Field> {
+        // Comparing lengths in a scan beats ordering names, for any but a very large struct.
+        if self.fields.len() <= 48 {
+            return self.fields.iter().find(|field| field.name.len() == name.len() && field.name == name);
+        }
         self.fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok().map(|index| &self.fields[index])
     }
 }

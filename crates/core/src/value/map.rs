@@ -31,7 +31,10 @@ impl Map {
 
     #[inline]
     fn position(&self, key: &str) -> Option<usize> {
-        if self.0.len() <= SCAN_LIMIT { self.0.iter().position(|(name, _)| name == key) } else { self.search(key).ok() }
+        if self.0.len() > SCAN_LIMIT {
+            return self.search(key).ok();
+        }
+        self.0.iter().position(|(name, _)| name.len() == key.len() && name.as_bytes() == key.as_bytes())
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {

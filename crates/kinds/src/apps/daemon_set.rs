@@ -35,7 +35,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "apps.v1.DaemonSet" {
-            spec: Nested;
+            spec: IfNewGeneration, Nested;
             self: Check(template::warn_of_template);
         }
         "apps.v1.DaemonSetSpec" {

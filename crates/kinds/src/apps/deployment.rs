@@ -25,7 +25,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "apps.v1.Deployment" {
-            spec: Nested;
+            spec: IfNewGeneration, Nested;
             self: Check(template::warn);
         }
         "apps.v1.DeploymentSpec" {

@@ -36,7 +36,7 @@ pub(crate) static RULES: Declarations = Declarations {
     ],
     types: types! {
         "apps.v1.ReplicaSet", "core.v1.ReplicationController" {
-            spec: Nested;
+            spec: IfNewGeneration, Nested;
             self: Check(template::warn);
         }
         "apps.v1.ReplicaSetSpec", "core.v1.ReplicationControllerSpec" {

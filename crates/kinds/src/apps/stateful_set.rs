@@ -25,7 +25,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "apps.v1.StatefulSet" {
-            spec: Nested, Check(check_fixed_fields);
+            spec: IfNewGeneration, Nested, Check(check_fixed_fields);
             self: Check(template::warn_of_template);
         }
         "apps.v1.StatefulSetSpec" {

@@ -31,7 +31,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "batch.v1.CronJob" {
-            spec: Nested;
+            spec: IfNewGeneration, Nested;
             // The controller adds 11 characters to name each Job.
             metadata.name: OnCreate, Form(|name| skeg_core::names::length(name, 52));
             self: Check(template::warn);

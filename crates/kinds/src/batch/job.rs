@@ -185,7 +185,7 @@ fn check_indexes(spec: &Cursor<'_>) {
                 let when = " when completions are above 100000 and used with backoff limit per index";
                 at_most(&field, MOST_INDEXES_OF_A_LARGE_JOB, when);
             }
-        } else if parallelism.int() > MOST_INDEXES_OF_A_LARGE_JOB && template::is_new_generation(&spec.root()) {
+        } else if parallelism.int() > MOST_INDEXES_OF_A_LARGE_JOB && spec.is_new_generation() {
             spec.warn(
                 "In Indexed Jobs with a number of completions higher than 10^5 and a parallelism higher than 10^4, \
                  Kubernetes might not be able to track completedIndexes when a big number of indexes fail",

@@ -90,7 +90,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(crate) fn at(&self, path: &str) -> &'a Value {
         debug_assert!(schema_at(self.schema(), path).is_some(), "{} has no field {path}", self.path);
-        if path.bytes().any(|byte| byte == b'.') { self.value.at(path) } else { &self.value[path] }
+        field_at(self.value, path).unwrap_or_default()
     }
 
     /// The items of this list.
@@ -288,10 +288,15 @@ impl<'a> Cursor<'a> {
     fn old_value(&self) -> &'a Value {
         match self.origin {
             Origin::Root => self.shared.walk.old.unwrap_or_default(),
-            Origin::Field(parent, path) => parent.old_value().at(path),
+            Origin::Field(parent, path) => field_at(parent.old_value(), path).unwrap_or_default(),
             Origin::Item(parent, index) => parent.old_value().items().get(index).unwrap_or_default(),
             Origin::Member(parent, key) => &parent.old_value()[key],
         }
+    }
+
+    /// Whether this write creates the object or moves its generation.
+    pub(crate) fn is_new_generation(&self) -> bool {
+        self.walk().old.is_none_or(|old| old.generation() != self.root().value.generation())
     }
 
     /// Whether this is an update that changes the value.
@@ -305,9 +310,23 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// `Value::at` for the few members of a struct. Most fields are absent, and this finds so without reading `path`.
+fn field_at<'v>(value: &'v Value, path: &str) -> Option<&'v Value> {
+    let path_bytes = path.as_bytes();
+    for (name, member) in value.as_map()? {
+        let len = name.len();
+        if len == path.len() && name.as_bytes() == path_bytes {
+            return Some(member);
+        } else if path_bytes.get(len) == Some(&b'.') && path_bytes.starts_with(name.as_bytes()) {
+            return field_at(member, &path[len + 1..]);
+        }
+    }
+    None
+}
+
 /// The schema at a dotted path of struct fields.
 pub(super) fn schema_at<'s>(schema: &'s Schema, path: &str) -> Option<&'s Schema> {
-    path.split('.').try_fold(schema, Schema::member)
+    schema.member(path).or_else(|| path.split('.').try_fold(schema, Schema::member))
 }
 
 pub(super) fn equivalent(a: &Value, b: &Value, schema: &Schema) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use skeg_core::Value;
+use skeg_core::{Str, Value};
 use skeg_schema::builtin::TypeId;
 use skeg_schema::{Presence, Schema, Shape, StructRef};
 
@@ -84,9 +84,8 @@ impl Plan {
         for edit in &self.edits {
             match *edit {
                 Edit::Default { field, value: ref default, replaces_zero } => {
-                    let slot = value.make_map().entry(field);
-                    if slot.is_null() || (replaces_zero && slot.is_zero()) {
-                        slot.clone_from(default);
+                    if value[field].is_null() || (replaces_zero && value[field].is_zero()) {
+                        value.make_map().insert(Str::const_new(field), default);
                     }
                 }
                 Edit::Fill(SELF, fill) => fill(value),

@@ -81,6 +81,8 @@ pub(crate) enum Rule {
     OnUpdate,
     /// The line ends here on an update that leaves the value as it is.
     IfChanged,
+    /// The line ends here on an update that leaves the generation as it is, which costs less to tell.
+    IfNewGeneration,
     /// The line ends here if the value is zero or empty.
     IfNotZero,
     /// The checks that follow also see an absent value, as its zero.
@@ -149,6 +151,7 @@ pub(super) fn apply<'a>(rules: &[Rule], mut at: Cursor<'a>) -> Option<Cursor<'a>
             Rule::OnCreate => proceed(!at.is_update())?,
             Rule::OnUpdate => proceed(at.is_update())?,
             Rule::IfChanged => proceed(!at.is_update() || at.value() != at.old().value())?,
+            Rule::IfNewGeneration => proceed(at.is_new_generation())?,
             Rule::IfNotZero => proceed(!at.is_zero())?,
             Rule::EvenAbsent => present = true,
             Rule::Named(name) => at = at.named(name),

@@ -68,7 +68,7 @@ pub(crate) static RULES: Declarations = Declarations {
         "core.v1.Pod" {
             self: Fill(annotations::drop_retired);
             self: Check(|pod| annotations::check(&pod.get("metadata.annotations"), &pod.get("spec")));
-            spec: Fill(default_spec), IfChanged, Check(check_claim_names), Nested, Check(check_runnable);
+            spec: Fill(default_spec), IfNewGeneration, Check(check_claim_names), Nested, Check(check_runnable);
             self: OnCreate, Check(check_new);
         }
     },

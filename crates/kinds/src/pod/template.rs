@@ -23,7 +23,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "core.v1.PodTemplate" {
-            template: IfChanged, Check(warnings::warn_of_pod);
+            template: IfNewGeneration, Check(warnings::warn_of_pod);
         }
         "core.v1.PodTemplateSpec" {
             self: Fill(annotations::drop_retired);
@@ -86,11 +86,6 @@ pub(crate) fn check_runs_forever(template: &Cursor<'_>, kind: &str) {
     }
 }
 
-/// Whether this write creates the workload or moves its generation. Only then are warnings worth repeating.
-pub(crate) fn is_new_generation(workload: &Cursor<'_>) -> bool {
-    !workload.is_update() || workload.get("metadata.generation").changed()
-}
-
 /// The warnings of a workload that names its pods after itself.
 pub(crate) fn warn(workload: &Cursor<'_>) {
     if !workload.is_update() {
@@ -100,7 +95,7 @@ pub(crate) fn warn(workload: &Cursor<'_>) {
 }
 
 pub(crate) fn warn_of_template(workload: &Cursor<'_>) {
-    if is_new_generation(workload) {
+    if workload.is_new_generation() {
         warnings::warn_of_pod(&workload.get(path_in(workload)));
     }
 }

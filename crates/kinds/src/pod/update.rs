@@ -15,9 +15,8 @@ pub(super) fn check_pod(pod: &Cursor<'_>) {
     pod.validate();
     if pod.is_update() {
         annotations::check_update(&pod.get("metadata.annotations"));
-        let spec = pod.get("spec");
-        if spec.changed() {
-            check_changes(&spec);
+        if pod.is_new_generation() {
+            check_changes(&pod.get("spec"));
         }
     }
 }

@@ -205,7 +205,8 @@ fn default_source(volume: &mut Value) {
 }
 
 fn check_source(volume: &Cursor<'_>) {
-    let mut sources = volume.set_among(SOURCES);
+    // All that a volume has besides its name is sources, so the search can end once they are found.
+    let mut sources = volume.set_among(SOURCES).take(volume.len().saturating_sub(1));
     sources.next().map_or_else(|| volume.required("must specify a volume type"), |source| source.validate());
     for extra in sources {
         // Kubernetes spells two of these its own way.
