@@ -3,10 +3,11 @@
 use skeg_schema::builtin;
 
 use crate::engine::{self, Declarations, Kind, Type};
-use crate::{Resource, apps, batch, meta, pod};
+use crate::{Resource, apiextensions, apps, batch, meta, pod};
 
 static FILES: &[&Declarations] = &[
     // In order of their paths.
+    &apiextensions::RULES,
     &apps::daemon_set::RULES,
     &apps::deployment::RULES,
     &apps::replica_set::RULES,

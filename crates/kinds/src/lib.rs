@@ -42,10 +42,13 @@
 //!
 //! A misspelt name fails a test: those in tables are all bound by one, and a debug build asserts those in functions.
 
+pub mod custom;
+
 mod address;
 mod amounts;
 mod apps;
 mod batch;
+mod apiextensions;
 mod catalog;
 mod engine;
 mod formats;

@@ -20,5 +20,5 @@ pub use import::{from_openapi, from_openapi_part};
 pub use model::{ANY, Field, List, ListKind, MapOf, PatchStrategy, Presence, Schema, Shape, Struct, StructRef};
 pub use pattern::{Pattern, PatternError};
 pub use resource::{ApiResource, Subresource};
-pub use validate::{has_format, is_known_format, repeated_items, validate};
+pub use validate::{has_format, is_known_format, parse_duration, repeated_items, validate};
 pub use walk::{Predecessors, unchanged, walk_containers};

@@ -3,7 +3,8 @@
 use std::net::Ipv6Addr;
 use std::sync::LazyLock;
 
-use skeg_core::{Url, net, time};
+use skeg_core::time::{self, SignedDuration};
+use skeg_core::{Url, net};
 
 use crate::Pattern;
 
@@ -38,7 +39,7 @@ fn test(format: &str) -> Option<fn(&str) -> bool> {
         "creditcard" => is_credit_card,
         "date" => is_date,
         "datetime" | "date-time" => is_date_time,
-        "duration" => is_duration,
+        "duration" => |text| parse_duration(text).is_some(),
         "email" => is_email,
         "hexcolor" => |text| fits!(text, "^#?([[:xdigit:]]{3}){1,2}$"),
         "hostname" => is_hostname,
@@ -73,9 +74,7 @@ fn is_base64(text: &str) -> bool {
 }
 
 fn is_date(text: &str) -> bool {
-    // Only the calendar matters, and it repeats every 400 years, so the year is moved to where a timestamp can be.
-    let year = text.get(..4).filter(|year| !year.starts_with('+')).and_then(|year| year.parse::<u16>().ok());
-    year.is_some_and(|year| time::parse(&format!("{}{}T00:00:00Z", 2000 + year % 400, &text[4..])).is_some())
+    text.len() == 10 && time::parse_local(&format!("{text}T00:00:00Z")).is_some()
 }
 
 fn is_date_time(text: &str) -> bool {
@@ -85,13 +84,36 @@ fn is_date_time(text: &str) -> bool {
     })
 }
 
-/// Go's own form, or any text that holds a number with the name of a unit.
-fn is_duration(text: &str) -> bool {
-    fits!(
-        text,
-        r"^[+-]?(0|((\d+\.?\d*|\.\d+)(ns|[uµμ]s|ms|s|m|h))+)$|",
-        r"\d\s*(?i:(ns|[uµ]s|ms|s|m|hr?|d|wk?)([^a-zµ]|$)|nano|micro|milli|sec|min|hour|day|week)"
-    )
+/// Reads `format: duration`: Go's own form, or else the sum of each number in `text` that the name of a unit follows.
+///
+/// ```
+/// assert_eq!(skeg_schema::parse_duration("1 day and 2hr"), skeg_schema::parse_duration("26h"));
+/// ```
+pub fn parse_duration(text: &str) -> Option<SignedDuration> {
+    const SECOND: i64 = 1_000_000_000;
+    const UNITS: [(&[&str], &str, i64); 8] = [
+        (&["ns"], "nano", 1),
+        (&["us", "µs"], "micro", 1000),
+        (&["ms"], "milli", 1_000_000),
+        (&["s"], "sec", SECOND),
+        (&["m"], "min", 60 * SECOND),
+        (&["h", "hr"], "hour", 3600 * SECOND),
+        (&["d"], "day", 86_400 * SECOND),
+        (&["w", "wk"], "week", 604_800 * SECOND),
+    ];
+    static AMOUNT: LazyLock<Pattern> = LazyLock::new(|| Pattern::shared(r"(\d+)\s*([A-Za-zµ]+)"));
+    time::parse_duration(text).or_else(|| {
+        let mut total = None::<i64>;
+        for amount in AMOUNT.regex().ok()?.captures_iter(text) {
+            let (count, word) = (amount[1].parse::<i64>().ok()?, amount[2].to_ascii_lowercase());
+            if let Some((.., unit)) =
+                UNITS.iter().find(|(signs, stem, _)| signs.contains(&&*word) || word.starts_with(stem))
+            {
+                total = Some(total.unwrap_or(0).wrapping_add(count.wrapping_mul(*unit)));
+            }
+        }
+        total.map(SignedDuration::from_nanos)
+    })
 }
 
 /// One mailbox of RFC 5322, bare or with a display name.

@@ -8,7 +8,7 @@ mod uniqueness;
 
 use std::collections::HashSet;
 
-pub use formats::{has_format, is_known_format};
+pub use formats::{has_format, is_known_format, parse_duration};
 use skeg_core::Value;
 use skeg_core::field::{FieldError, Path, Problem};
 pub use uniqueness::repeated_items;

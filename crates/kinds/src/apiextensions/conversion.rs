@@ -1,0 +1,65 @@
+//! How a CRD's objects get from one version to another.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use skeg_core::{Value, names};
+
+use crate::custom::is_established;
+use crate::engine::{Cursor, Seen};
+
+pub(super) fn check(conversion: &Cursor<'_>) {
+    let (strategy, webhook) = (conversion.get("strategy"), conversion.get("webhook"));
+    let (client, reviews) = (webhook.get("clientConfig"), webhook.get("conversionReviewVersions"));
+    // Errors name the fields as they were before `webhook` came to hold them.
+    let client = client.reported_at(conversion.path().field("webhookClientConfig"));
+    let reviews = reviews.reported_at(conversion.path().field("conversionReviewVersions"));
+    let preserves = conversion.parent().at("preserveUnknownFields").is_true();
+    strategy.ensure(!preserves || strategy.is("None"), "must be None if spec.preserveUnknownFields is true");
+    if strategy.require("") {
+        strategy.one_of(&["None", "Webhook"]);
+    }
+    if !strategy.is("Webhook") {
+        return [client, reviews]
+            .iter()
+            .for_each(|field| field.forbid("should not be set when strategy is not set to Webhook"));
+    }
+    if client.require("required when strategy is set to Webhook") {
+        client.validate();
+        check_ca_bundle(&client.get("caBundle"));
+    }
+    if reviews.require("") {
+        check_review_versions(&reviews);
+    }
+}
+
+fn check_review_versions(versions: &Cursor<'_>) {
+    let mut seen = Seen::default();
+    for version in versions.items() {
+        if seen.insert(version.text()) {
+            version.form(names::dns_1035_label)
+        } else {
+            version.invalid("duplicate version")
+        }
+    }
+    versions.ensure(seen.contains(&"v1") || seen.contains(&"v1beta1"), "must include at least one of v1, v1beta1");
+}
+
+/// Installers create a CRD with a placeholder for a controller to replace. Only a working bundle may not be spoilt.
+fn check_ca_bundle(bundle: &Cursor<'_>) {
+    let (new, old) = (bundle.root().value(), bundle.root().old().value());
+    if is_established(old) && !has_unusable_ca_bundle(old) && has_unusable_ca_bundle(new) {
+        bundle.invalid("unable to load root certificates: unable to parse bytes as PEM block");
+    }
+}
+
+/// Whether the conversion webhook has a CA bundle without any certificate in it.
+pub(crate) fn has_unusable_ca_bundle(crd: &Value) -> bool {
+    const DER_SEQUENCE: u8 = 0x30;
+    let bundle = STANDARD.decode(crd.at("spec.conversion.webhook.clientConfig.caBundle").text()).unwrap_or_default();
+    let is_certificate = |block: &str| {
+        let body = block.split_once("-----END CERTIFICATE-----").map(|(body, _)| body.replace(char::is_whitespace, ""));
+        body.and_then(|body| STANDARD.decode(body).ok()).is_some_and(|der| der.first() == Some(&DER_SEQUENCE))
+    };
+    !bundle.is_empty()
+        && !String::from_utf8_lossy(&bundle).split("-----BEGIN CERTIFICATE-----").skip(1).any(is_certificate)
+}
