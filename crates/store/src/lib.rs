@@ -1,1 +1,43 @@
 //! A revisioned, watchable store of objects, in memory or on disk.
+//!
+//! Every live object is held in memory in key order, beside a log of recent changes from which watches and lists
+//! of past revisions are served. A backend only makes commits durable. Nothing is acknowledged, read or watched
+//! before it is.
+//!
+//! ```
+//! use skeg_store::{Guard, Key, Limits, Store, Transaction};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let store = Store::memory(Limits::default());
+//! let key = Key::new("configmaps", "default", "settings");
+//! let create = Transaction { guards: vec![Guard::Absent(key.clone())], writes: vec![(key.clone(), Some(vec![1]))] };
+//! let revision = store.commit(create).await?;
+//! assert_eq!(store.get(&key).map(|record| record.revision()), Some(revision));
+//! # Ok(())
+//! # }
+//! ```
+
+mod backend;
+mod collection;
+mod disk;
+mod error;
+mod key;
+mod list;
+mod queue;
+mod record;
+mod revision;
+mod state;
+mod store;
+mod transaction;
+mod watch;
+
+pub use error::{CommitError, OpenError, ReadError, StorageError};
+pub use key::{Key, Scope};
+pub use list::{Listing, Page};
+pub use record::{Event, Record};
+pub use revision::Revision;
+pub use state::Limits;
+pub use store::Store;
+pub use transaction::{Guard, Transaction};
+pub use watch::Watcher;

@@ -1,0 +1,81 @@
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::Revision;
+
+/// Why a revision cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    /// Changes since then have left the log.
+    #[error("the revision is older than the oldest that is kept, {oldest}")]
+    Expired {
+        /// The oldest revision at which the collection can be listed or watched.
+        oldest: Revision,
+    },
+    /// The store has not come that far.
+    #[error("the revision is newer than the current one, {current}")]
+    TooNew {
+        /// The store's revision.
+        current: Revision,
+    },
+}
+
+/// Why a transaction was not acknowledged.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CommitError {
+    /// The guard at this index does not hold. Nothing was written.
+    #[error("guard {0} of the transaction does not hold")]
+    Guard(usize),
+    /// The transaction could not be made durable.
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+}
+
+/// Why the store cannot write.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StorageError {
+    /// It has been closed.
+    #[error("the store is closed")]
+    Closed,
+    /// Its backend failed.
+    #[error("the store could not save a write: {0}")]
+    Io(Arc<io::Error>),
+}
+
+/// Why a store on disk could not be opened. Its data is left as it was.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    /// Another store has the folder open.
+    #[error("{} is in use by another process; stop that process, or use another folder", .0.display())]
+    Locked(PathBuf),
+    /// The file lacks acknowledged writes, or is not a store's file.
+    #[error("{} is damaged at byte {offset}; restore it from a backup, or move it away to start empty", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// Where the first part that cannot be read begins.
+        offset: u64,
+    },
+    /// A later release wrote the file.
+    #[error(
+        "{} has data format {found}, which is newer than this skeg's {supported}; upgrade skeg, or use another folder",
+        path.display()
+    )]
+    NewerFormat {
+        /// The file.
+        path: PathBuf,
+        /// Its format version.
+        found: u32,
+        /// The version that this release reads.
+        supported: u32,
+    },
+    /// The operating system refused.
+    #[error("cannot open the store in {}: {error}", path.display())]
+    Io {
+        /// The folder.
+        path: PathBuf,
+        /// The refusal.
+        error: io::Error,
+    },
+}
