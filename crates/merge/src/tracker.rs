@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use skeg_core::time::{self, Timestamp};
-use skeg_core::{MAX_DEPTH, Status, Str, Value, map};
+use skeg_core::{Status, Str, Value, map};
 use skeg_schema::{Schema, Shape, StructRef};
 
 use crate::apply::{Repeats, check_types};
@@ -24,9 +24,6 @@ static NEVER_OWNED: LazyLock<FieldSet> = LazyLock::new(|| {
     }
     set
 });
-
-/// The object, `metadata`, `managedFields` and an entry enclose each `fieldsV1`.
-const FIELDS_DEPTH: usize = 4;
 
 /// The other versions of a resource, in which earlier managers may have written.
 pub trait Versions {
@@ -131,10 +128,7 @@ impl Tracker<'_> {
         let mut effects = self.effects(live, object, entries)?;
         effects.dispossess(entries);
         let (_, changes) = effects.by_version.swap_remove(0);
-        self.add_entry(
-            entries,
-            Entry { time: time::format(self.now), ..self.entry(Operation::Update, changes.written) },
-        )?;
+        add_owner(entries, Entry { time: time::format(self.now), ..self.entry(Operation::Update, changes.written) });
         entries::merge_oldest_updaters(entries);
         Ok(())
     }
@@ -142,13 +136,15 @@ impl Tracker<'_> {
     pub(crate) fn effects(&self, old: &Value, new: &Value, entries: &[Entry]) -> Result<Effects, Status> {
         let changes = Changes::between(old, new, self.schema).ignoring(self.reset_fields);
         let mut effects = Effects { by_version: vec![(self.api_version.into(), changes)] };
+        // For a custom resource, Kubernetes knows the reset fields only in the request's version.
+        let reset_fields = if self.is_builtin() { self.reset_fields } else { &[] };
         for entry in entries {
             let version = &entry.api_version;
             if effects.on(entry).is_none()
                 && let Some(schema) = self.versions.schema(version)
             {
                 let (old, new) = (self.versions.convert(old, version)?, self.versions.convert(new, version)?);
-                let changes = Changes::between(&old, &new, schema).ignoring(self.reset_fields);
+                let changes = Changes::between(&old, &new, schema).ignoring(reset_fields);
                 effects.by_version.push((version.clone(), changes));
             }
         }
@@ -167,18 +163,6 @@ impl Tracker<'_> {
         }
     }
 
-    /// Adds what can be owned of `entry`, if anything.
-    pub(crate) fn add_entry(&self, entries: &mut Vec<Entry>, mut entry: Entry) -> Result<(), Status> {
-        entry.fields.subtract(NEVER_OWNED.node());
-        if !self.is_builtin() && FIELDS_DEPTH + entry.fields.node().depth() > MAX_DEPTH {
-            return Err(Status::bad_request(format!("the object's managedFields would nest over {MAX_DEPTH} deep")));
-        }
-        if !entry.fields.is_empty() {
-            entries::add(entries, entry);
-        }
-        Ok(())
-    }
-
     /// `live`, or what a new object of the kind of `like` is compared with.
     pub(crate) fn or_blank<'v>(&self, live: Option<&'v Value>, like: &Value) -> Cow<'v, Value> {
         live.map(Cow::Borrowed).unwrap_or_else(|| {
@@ -194,6 +178,14 @@ impl Tracker<'_> {
 
     pub(crate) fn is_builtin(&self) -> bool {
         matches!(self.schema.shape, Shape::Struct(StructRef::Builtin(_)))
+    }
+}
+
+/// Adds what can be owned of `entry`, if anything.
+pub(crate) fn add_owner(entries: &mut Vec<Entry>, mut entry: Entry) {
+    entry.fields.subtract(NEVER_OWNED.node());
+    if !entry.fields.is_empty() {
+        entries::add(entries, entry);
     }
 }
 

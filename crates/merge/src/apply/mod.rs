@@ -8,9 +8,9 @@ mod types;
 
 use skeg_core::{Status, Value, split_api_version, time};
 
-use crate::Tracker;
 use crate::entries::{self, Entry, MANAGED_FIELDS, Operation};
 use crate::fields::stated_fields;
+use crate::tracker::{Tracker, add_owner};
 use conflicts::Conflicts;
 pub(crate) use types::{Repeats, check_types};
 
@@ -51,7 +51,7 @@ impl Tracker<'_> {
         if !entries::same_but_for_owners(&current, &object) {
             own = Entry { time: time::format(self.now), ..own };
         }
-        self.add_entry(&mut others, own)?;
+        add_owner(&mut others, own);
         object.set(MANAGED_FIELDS, entries::into_value(others));
         last_applied::refresh(&mut object, annotation);
         Ok(object)

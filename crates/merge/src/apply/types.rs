@@ -66,7 +66,10 @@ impl Check {
             _ if constraints.is_some_and(|constraints| constraints.untyped) => return Ok(()),
             (Shape::Boolean, _) => "boolean",
             (Shape::Int32 | Shape::Int64 | Shape::Number, _) => "numeric (int or float)",
-            (Shape::String | Shape::Bytes, _) => "string",
+            // Text with a format may be any scalar.
+            (Shape::String | Shape::Bytes, _) if constraints.is_none_or(|c| matches!(&*c.format, "" | "byte")) => {
+                "string"
+            }
             (Shape::List(_), _) => "list",
             (Shape::Struct(_) | Shape::Map(_), _) => "map",
             (_, Value::List(_) | Value::Map(_)) => "any scalar",

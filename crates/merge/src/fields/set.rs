@@ -65,11 +65,6 @@ impl<'a> Node<'a> {
         });
         ending.chain(longer).collect()
     }
-
-    /// How deeply the set nests as JSON.
-    pub(crate) fn depth(self) -> usize {
-        self.0.depth()
-    }
 }
 
 impl FieldSet {

@@ -25,7 +25,11 @@ impl ListPatch<'_> {
     pub(super) fn merge_into(&self, target: &mut Vec<Value>, order: Option<&[Value]>) -> Result<(), Status> {
         let stored = if self.strategy.merge {
             self.check_types(target)?;
-            if self.strategy.merge_key.is_some() { self.merge_keyed(target)? } else { self.merge_scalars(target)? }
+            if self.strategy.merge_key.is_some() {
+                self.merge_keyed(target, order.is_some())?
+            } else {
+                self.merge_scalars(target)?
+            }
         } else {
             let replaced = std::mem::replace(target, self.items.to_vec());
             if order.is_none() {
@@ -94,7 +98,7 @@ impl ListPatch<'_> {
     }
 
     /// Returns the positions of the items that count as stored.
-    fn merge_keyed(&self, target: &mut Vec<Value>) -> Result<Positions, Status> {
+    fn merge_keyed(&self, target: &mut Vec<Value>, has_order: bool) -> Result<Positions, Status> {
         let mut deleted = HashSet::new();
         let mut replaces = false;
         for (item, directive) in self.items.iter().filter_map(|item| Some((item, item.get(DIRECTIVE)?))) {
@@ -104,11 +108,13 @@ impl ListPatch<'_> {
                 _ => return Err(unknown_directive(directive)),
             }
         }
-        let stored_len = target.len();
+        let len_before = target.len();
         target.retain(|item| !self.key(item).is_ok_and(|key| deleted.contains(key)));
         if replaces {
             return self.positions(&std::mem::replace(target, self.plain_items().cloned().collect()));
         }
+        // Under `$setElementOrder`, each deleted item lets one new item pass for a stored one at the end of the list.
+        let stored_len = if has_order { len_before } else { target.len() };
         let mut positions = self.positions(&*target)?;
         let schema = self.schema.items().unwrap_or(&ANY);
         for item in self.plain_items() {
@@ -120,7 +126,6 @@ impl ListPatch<'_> {
                 }
             }
         }
-        // In Kubernetes, each deleted item lets one new item pass for a stored one at the end of the list.
         positions.retain(|_, position| *position < stored_len);
         Ok(positions)
     }
