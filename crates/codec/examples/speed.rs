@@ -1,7 +1,7 @@
 //! Times the codecs on one built-in object, such as the output of `kubectl get --raw` for a Pod.
 //!
 //! ```sh
-//! cargo run -p skeg-codec --profile profiling --example speed -- FILE
+//! cargo run -p skeg-codec --profile profiling --example speed -- FILE [OPERATION]
 //! ```
 //!
 //! Each figure is that of the fastest of many short batches, which other work on the machine does not disturb.
@@ -19,7 +19,7 @@ use skeg_schema::{ANY, builtin};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<()> {
-    let json = fs::read(env::args_os().nth(1).context("usage: speed FILE")?)?;
+    let json = fs::read(env::args_os().nth(1).context("usage: speed FILE [OPERATION]")?)?;
     let object = decode(&json, Format::Json, &ANY)?.value;
     let schema = builtin::kind(object.api_version(), object.kind()).context("the kind is not built in")?;
     let layout = Layout::Builtin(&schema);
@@ -46,6 +46,9 @@ fn main() -> Result<()> {
 }
 
 fn time<T>(name: &str, mut operation: impl FnMut(&mut Vec<u8>) -> T) {
+    if env::args().nth(2).is_some_and(|only| only != name) {
+        return;
+    }
     const BATCH: u32 = 10;
     let mut out = Vec::new();
     let batches = (0..200).map(|_| {

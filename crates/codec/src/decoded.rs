@@ -19,10 +19,7 @@ pub struct Decoded {
 /// Adds to [`Decoded::duplicates`].
 pub(crate) fn complain(duplicates: &mut Vec<String>, complaint: impl FnOnce() -> String) {
     if duplicates.len() < MAX_DUPLICATES {
-        let complaint = complaint();
-        if !duplicates.contains(&complaint) {
-            duplicates.push(complaint);
-        }
+        duplicates.push(complaint());
     }
 }
 

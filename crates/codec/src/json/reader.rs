@@ -6,16 +6,17 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use skeg_core::field::Path;
 use skeg_core::{MAX_DEPTH, Map, Str, Value};
-use skeg_schema::{ANY, Schema, Shape, StructRef};
+use skeg_schema::{ANY, Schema, Shape};
 
 use super::duplicates;
 use crate::decoded::{TooDeep, complain};
+use crate::protobuf::type_of;
 use crate::{DecodeError, Decoded};
 
 /// Reads a body. Like Go, it replaces what is not Unicode rather than refusing it.
 pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Decoded, DecodeError> {
     // Go reads everything but a built-in type into plain maps, whatever its schema.
-    let schema = if matches!(schema.shape, Shape::Struct(StructRef::Builtin(_))) { schema } else { &ANY };
+    let schema = if type_of(schema).is_some() { schema } else { &ANY };
     read_within(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), schema, MAX_DEPTH)
 }
 
@@ -31,7 +32,7 @@ fn read_within(bytes: &[u8], schema: &Schema, room: usize) -> Result<Decoded, De
 }
 
 fn parse(text: &str, schema: &Schema, room: usize) -> serde_json::Result<Decoded> {
-    let mut document = Document { schema, members: Vec::new(), duplicates: Vec::new() };
+    let mut document = Document { schema, members: Vec::with_capacity(32), duplicates: Vec::new() };
     let mut deserializer = serde_json::Deserializer::from_str(text);
     deserializer.disable_recursion_limit();
     let value = Place { document: &mut document, path: &Path::Root, room }.deserialize(&mut deserializer)?;
@@ -137,10 +138,11 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
 
     /// Go's integers refuse `1.0`, so there it stays a float for `conform` to find. The parser has `-0` as a float too.
     fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
-        let shape = schema_at(self.document.schema, self.path).map(|schema| &schema.shape);
-        let for_integer = matches!(shape, Some(Shape::Int32 | Shape::Int64 | Shape::IntOrString));
+        let is_integer = |schema: &Schema| matches!(schema.shape, Shape::Int32 | Shape::Int64 | Shape::IntOrString);
         let negative_zero = number == 0.0 && number.is_sign_negative();
-        Ok(if for_integer && !negative_zero { Value::Float(number) } else { number.into() })
+        let stays = number.fract() != 0.0
+            || (!negative_zero && schema_at(self.document.schema, self.path).is_some_and(is_integer));
+        Ok(if stays { Value::Float(number) } else { number.into() })
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
@@ -163,6 +165,7 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
                 access.next_value_seed(Place { document: self.document, path: &self.path.field(&key), room })?;
             self.document.members.push((key, value));
         }
-        Ok(Value::Map(self.close_map(first)))
+        // Most maps of `managedFields` are empty.
+        Ok(Value::Map(if self.document.members.len() == first { Map::new() } else { self.close_map(first) }))
     }
 }

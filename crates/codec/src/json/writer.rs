@@ -60,7 +60,7 @@ pub(crate) fn write_float(number: f64, out: &mut Vec<u8>) {
 }
 
 /// Appends a string. Bytes that are not UTF-8 become U+FFFD.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write_text(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
     if is_plain(text) {
@@ -81,7 +81,7 @@ const PLAIN: [bool; 256] = {
 };
 
 /// Whether the text is ASCII that needs no escape, tested eight bytes at a time.
-#[inline]
+#[inline(always)]
 fn is_plain(text: &[u8]) -> bool {
     const ONES: u64 = u64::MAX / 255;
     // Each term sets the top bit of a byte that is not plain: beyond ASCII, below a space, a quote, a backslash.

@@ -7,7 +7,7 @@ use skeg_core::{Str, Value};
 
 use super::{Body, Packed};
 use crate::json;
-use crate::protobuf::reader::{Members, Node};
+use crate::protobuf::reader::{Message, Node};
 use crate::protobuf::{tree, wire};
 
 /// A field of `ObjectMeta`.
@@ -31,8 +31,8 @@ impl<'a> Packed<'a> {
     pub fn scalar(self, path: &str) -> Option<Str> {
         let parts = self.parts().ok()?;
         let value = match (path.strip_prefix("metadata."), self.body) {
-            (Some(path), _) => parts.metadata_members().into_iter().find_map(|members| in_struct(members, path)),
-            (None, Body::Fields(fields)) => in_struct(parts.members(fields), path),
+            (Some(path), _) => parts.metadata_halves().into_iter().find_map(|half| in_struct(half, path)),
+            (None, Body::Fields(fields)) => in_struct(parts.body(fields), path),
             (None, Body::Json) => in_json(parts.json().ok()?, path),
             (None, Body::Hidden) => None,
         };
@@ -50,17 +50,18 @@ impl<'a> Packed<'a> {
     }
 }
 
-fn in_struct(mut members: Members<'_>, path: &str) -> Option<Value> {
+fn in_struct(message: Message<'_>, path: &str) -> Option<Value> {
+    let mut members = message.members();
     let (name, below) = path.split_once('.').map_or((path, None), |(name, below)| (name, Some(below)));
     loop {
         match (members.next().ok()??, below) {
-            ((_, Node::Inline(members)), _) => {
-                if let Some(value) = in_struct(members, path) {
+            ((_, Node::Inline(message)), _) => {
+                if let Some(value) = in_struct(message, path) {
                     return Some(value);
                 }
             }
             ((field, _), _) if field.name != name => {}
-            ((_, Node::Struct(members)), Some(below)) => return in_struct(members, below),
+            ((_, Node::Struct(message)), Some(below)) => return in_struct(message, below),
             ((_, node), Some(below)) => return tree::of_node(node).ok()?.remove(below),
             ((_, node), None) => return tree::of_node(node).ok(),
         }

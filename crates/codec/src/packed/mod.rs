@@ -13,7 +13,7 @@ use skeg_schema::Schema;
 use skeg_schema::builtin::WireField;
 
 use crate::json;
-use crate::protobuf::reader::Members;
+use crate::protobuf::reader::Message;
 use crate::protobuf::wire::{self, Records};
 use crate::protobuf::writer::write_fields;
 use crate::protobuf::{METADATA, WireError, fields_of, type_of};
@@ -126,12 +126,12 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn metadata_members(&self) -> [Members<'a>; 2] {
-        [0, 1].map(|half| Members::new(META_FIELDS[half], self.metadata[half], ROOM))
+    fn metadata_halves(&self) -> [Message<'a>; 2] {
+        [0, 1].map(|half| Message::new(META_FIELDS[half], self.metadata[half], ROOM))
     }
 
-    fn members(&self, fields: &'static [WireField]) -> Members<'a> {
-        Members::new(fields, self.rest, ROOM)
+    fn body(&self, fields: &'static [WireField]) -> Message<'a> {
+        Message::new(fields, self.rest, ROOM)
     }
 
     /// A custom object's other members, as a JSON object.

@@ -11,8 +11,8 @@ impl<'a> Packed<'a> {
     pub fn unpack(self, header: Header<'_>) -> Result<Value, DecodeError> {
         let parts = self.parts()?;
         let (mut metadata, mut object) = (Vec::with_capacity(12), Vec::with_capacity(5));
-        for members in parts.metadata_members() {
-            tree::gather(members, &mut metadata)?;
+        for half in parts.metadata_halves() {
+            tree::gather(half, &mut metadata)?;
         }
         if header.revision != 0 {
             metadata.push((Str::const_new("resourceVersion"), itoa::Buffer::new().format(header.revision).into()));
@@ -22,7 +22,7 @@ impl<'a> Packed<'a> {
         }
         object.push((Str::const_new("metadata"), Map::from(metadata).into()));
         match self.body {
-            Body::Fields(fields) => tree::gather(parts.members(fields), &mut object)?,
+            Body::Fields(fields) => tree::gather(parts.body(fields), &mut object)?,
             Body::Json => object.extend(std::mem::take(json::read_embedded(parts.json()?, ROOM)?.make_map())),
             Body::Hidden => {}
         }
@@ -48,7 +48,7 @@ impl<'a> Packed<'a> {
             json::write_text(api_version.as_bytes(), out);
         }
         out.extend_from_slice(br#","metadata":"#);
-        let (start, [before, after]) = (out.len(), parts.metadata_members());
+        let (start, [before, after]) = (out.len(), parts.metadata_halves());
         transcoder::write_members(before, out)?;
         if header.revision != 0 {
             out.extend_from_slice(br#","resourceVersion":"#);
@@ -57,7 +57,7 @@ impl<'a> Packed<'a> {
         transcoder::write_members(after, out)?;
         json::enclose(start, *b"{}", out);
         match self.body {
-            Body::Fields(fields) => transcoder::write_members(parts.members(fields), out)?,
+            Body::Fields(fields) => transcoder::write_members(parts.body(fields), out)?,
             Body::Json => {
                 if let [b'{', members @ .., b'}'] = parts.json()?
                     && !members.is_empty()
@@ -74,7 +74,7 @@ impl<'a> Packed<'a> {
     /// Appends the object as protobuf, in an envelope if the header has a type. Of a custom object, only the
     /// [metadata](Self::metadata_only) can be written so.
     pub fn write_protobuf(self, header: Header<'_>, out: &mut Vec<u8>) -> Result<(), DecodeError> {
-        let message = self.message(header.revision)?;
+        let message = self.spliced(header.revision)?;
         let Some((api_version, kind)) = header.type_meta else {
             message.write(out);
             return Ok(());
@@ -89,33 +89,33 @@ impl<'a> Packed<'a> {
 
     /// How many bytes [`write_item`](Self::write_item) appends.
     pub fn item_len(self, revision: u64) -> Result<usize, DecodeError> {
-        Ok(wire::record_len(ITEMS, self.message(revision)?.len()))
+        Ok(wire::record_len(ITEMS, self.spliced(revision)?.len()))
     }
 
     /// Appends the object as an item of a [protobuf list](crate::protobuf::list_start).
     pub fn write_item(self, revision: u64, out: &mut Vec<u8>) -> Result<(), DecodeError> {
-        let message = self.message(revision)?;
+        let message = self.spliced(revision)?;
         wire::write_head(ITEMS, message.len(), out);
         message.write(out);
         Ok(())
     }
 
-    fn message(self, revision: u64) -> Result<Message<'a>, WireError> {
+    fn spliced(self, revision: u64) -> Result<Spliced<'a>, WireError> {
         if let Body::Json = self.body {
             return Err(WireError::NotBuiltin);
         }
         let version = if revision == 0 { Str::default() } else { itoa::Buffer::new().format(revision).into() };
-        Ok(Message { parts: self.parts()?, version })
+        Ok(Spliced { parts: self.parts()?, version })
     }
 }
 
 /// The pieces of an object's protobuf message.
-struct Message<'a> {
+struct Spliced<'a> {
     parts: Parts<'a>,
     version: Str,
 }
 
-impl Message<'_> {
+impl Spliced<'_> {
     fn metadata_len(&self) -> usize {
         let [before, after] = self.parts.metadata;
         before.len() + wire::record_len(RESOURCE_VERSION, self.version.len()) + after.len()

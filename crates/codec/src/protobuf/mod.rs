@@ -18,7 +18,7 @@ use skeg_schema::{Schema, Shape, StructRef};
 pub use wire::WireError;
 
 use crate::DecodeError;
-use reader::Members;
+use reader::Message;
 
 /// The field of a list's message that holds its items.
 pub(crate) const ITEMS: u32 = 2;
@@ -39,7 +39,7 @@ pub(crate) fn fields_of(name: &str) -> &'static [WireField] {
 pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Value, DecodeError> {
     let id = type_of(schema).ok_or(WireError::NotBuiltin)?;
     let (type_meta, message) = envelope::open(bytes)?;
-    let build = |message: &[u8]| tree::of_struct(Members::new(id.wire(), message, MAX_DEPTH - 1));
+    let build = |message: &[u8]| tree::of_struct(Message::new(id.wire(), message, MAX_DEPTH - 1));
     let mut object = match build(message) {
         Err(DecodeError::Protobuf(WireError::Disordered)) => build(&order::restore(message, id)?),
         result => result,

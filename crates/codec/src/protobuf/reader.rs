@@ -1,6 +1,9 @@
 //! A message as JSON sees it: the members that Go would marshal after unmarshalling it, read in place and on demand.
 //!
 //! Fields must come by rising number, as Kubernetes writes them. Anything else is [`WireError::Disordered`].
+//!
+//! The steps are forced inline so that a [`Node`] reaches its user in registers, which halves the time of transcoding.
+//! A debug build keeps `next` apart, or its locals would swell each frame of a recursive user.
 
 use skeg_core::time::Timestamp;
 use skeg_schema::Presence;
@@ -27,22 +30,22 @@ pub(crate) enum Node<'a> {
     Json(&'a [u8], usize),
     List(Items<'a>),
     Map(Entries<'a>),
-    Struct(Members<'a>),
+    Struct(Message<'a>),
     /// More members of the enclosing struct.
-    Inline(Members<'a>),
+    Inline(Message<'a>),
 }
 
 impl<'a> Node<'a> {
     /// `room` is how many more maps and lists may enclose a value.
-    #[inline]
+    #[inline(always)]
     fn read(value: WireType, payload: Payload<'a>, room: usize) -> Result<Self, WireError> {
         Ok(match value {
             WireType::String => Self::Text(payload.bytes()?),
             WireType::Boolean => Self::Boolean(payload.varint()? != 0),
             WireType::Int32 => Self::Integer((payload.varint()? as i32).into()),
             WireType::Int64 => Self::Integer(payload.varint()? as i64),
-            WireType::Message(id) => Self::Struct(Members::new(id.wire(), payload.bytes()?, inside(room)?)),
-            WireType::Inline(id) => Self::Inline(Members::new(id.wire(), payload.bytes()?, room)),
+            WireType::Message(id) => Self::Struct(Message::new(id.wire(), payload.bytes()?, inside(room)?)),
+            WireType::Inline(id) => Self::Inline(Message::new(id.wire(), payload.bytes()?, room)),
             _ => return Self::read_special(value, payload, room),
         })
     }
@@ -85,7 +88,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether JSON shows a member with this value.
-    #[inline]
+    #[inline(always)]
     fn appears(&self, presence: Presence) -> bool {
         match (presence, self) {
             (Presence::Always | Presence::AlwaysOrNull, _) => true,
@@ -100,7 +103,7 @@ impl<'a> Node<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn inside(room: usize) -> Result<usize, WireError> {
     room.checked_sub(1).ok_or(WireError::TooDeep)
 }
@@ -110,67 +113,86 @@ fn moment(seconds: Payload<'_>, nanoseconds: Payload<'_>) -> Result<Timestamp, W
     Timestamp::new(seconds, microseconds * 1000).map_err(|_| WireError::TimeOutOfRange)
 }
 
+/// A struct, or a run of its fields.
+#[derive(Clone, Copy)]
+pub(crate) struct Message<'a> {
+    fields: &'static [WireField],
+    bytes: &'a [u8],
+    room: usize,
+}
+
+impl<'a> Message<'a> {
+    /// `room` is how many more maps and lists may enclose a value.
+    #[inline(always)]
+    pub(crate) fn new(fields: &'static [WireField], bytes: &'a [u8], room: usize) -> Self {
+        Self { fields, bytes, room }
+    }
+
+    #[inline(always)]
+    pub(crate) fn members(self) -> Members<'a> {
+        Members { fields: self.fields.iter(), records: Records(self.bytes), passed: 0, room: self.room }
+    }
+}
+
 /// The members of a struct, in the order of their field numbers.
 pub(crate) struct Members<'a> {
-    fields: &'static [WireField],
+    fields: std::slice::Iter<'static, WireField>,
     records: Records<'a>,
-    /// The number of the last field that was dealt with.
+    /// The number of the last record that was read.
     passed: u32,
     room: usize,
 }
 
 impl<'a> Members<'a> {
-    /// `room` is how many more maps and lists may enclose a value.
-    #[inline]
-    pub(crate) fn new(fields: &'static [WireField], message: &'a [u8], room: usize) -> Self {
-        Self { fields, records: Records(message), passed: 0, room }
-    }
-
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next(&mut self) -> Result<Option<(&'static WireField, Node<'a>)>, WireError> {
-        let mut upcoming = self.records.peek()?;
-        while let Some(field) = self.fields.split_off_first() {
-            if upcoming < field.number {
-                upcoming = self.skip_unknown(field.number)?;
+        loop {
+            let upcoming = self.records.peek()?;
+            if upcoming <= self.passed {
+                return Err(WireError::Disordered);
             }
-            self.passed = field.number;
-            let node = if upcoming == field.number {
-                self.present(field)?
-            } else if !matches!(field.presence, Presence::Always | Presence::AlwaysOrNull) {
-                continue;
-            } else if field.repetition == Repetition::Always {
-                Node::read(field.value, Payload::Absent, self.room)?
-            } else {
-                Node::Null
+            let unread = self.fields.clone();
+            let never_omitted = |field: &WireField| matches!(field.presence, Presence::Always | Presence::AlwaysOrNull);
+            let (field, node) = match self.fields.find(|field| field.number >= upcoming || never_omitted(field)) {
+                Some(field) if field.number == upcoming => (field, self.present(field)?),
+                Some(field) if field.number < upcoming => (field, self.absent(field)?),
+                None if upcoming == END => return Ok(None),
+                _ => {
+                    // A newer or older release knows this field.
+                    self.records.take_while(|number| number == upcoming)?;
+                    (self.fields, self.passed) = (unread, upcoming);
+                    continue;
+                }
             };
             if node.appears(field.presence) {
                 return Ok(Some((field, node)));
             }
-            upcoming = self.records.peek()?;
         }
-        if upcoming != END {
-            self.skip_unknown(END)?;
-        }
-        Ok(None)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn absent(&self, field: &WireField) -> Result<Node<'a>, WireError> {
+        match field.repetition {
+            Repetition::Always => Node::read(field.value, Payload::Absent, self.room),
+            _ => Ok(Node::Null),
+        }
+    }
+
+    #[inline(always)]
     fn present(&mut self, field: &WireField) -> Result<Node<'a>, WireError> {
         let &WireField { number, value, repetition, .. } = field;
+        self.passed = number;
         if matches!(repetition, Repetition::Always | Repetition::Optional) {
+            if value == WireType::String
+                && let Some(text) = self.records.short(number)
+            {
+                return Ok(Node::Text(text));
+            }
             return Node::read(value, self.records.payload()?, self.room);
         }
         let records = self.records.take_while(|next| next == number)?;
         let items = Items { number, value, records, room: inside(self.room)? };
         Ok(if repetition == Repetition::List { Node::List(items) } else { Node::Map(Entries(items)) })
-    }
-
-    /// Passes the records between the last field and the field `number`, and returns the number that follows them.
-    #[cold]
-    fn skip_unknown(&mut self, number: u32) -> Result<u32, WireError> {
-        self.records.take_while(|next| self.passed < next && next < number)?;
-        let upcoming = self.records.peek()?;
-        if upcoming < number { Err(WireError::Disordered) } else { Ok(upcoming) }
     }
 }
 
@@ -183,7 +205,7 @@ pub(crate) struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next(&mut self) -> Result<Option<Node<'a>>, WireError> {
         match self.next_payload()? {
             // Other encoders than Go's put a whole list of numbers in one record.
@@ -193,7 +215,7 @@ impl<'a> Items<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_payload(&mut self) -> Result<Option<Payload<'a>>, WireError> {
         while let Some((number, payload)) = self.records.next()? {
             if number == self.number {
@@ -212,7 +234,7 @@ pub(super) fn is_varint(value: WireType) -> bool {
 pub(crate) struct Entries<'a>(Items<'a>);
 
 impl<'a> Entries<'a> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next(&mut self) -> Result<Option<(&'a [u8], Node<'a>)>, WireError> {
         let Some(entry) = self.0.next_payload()? else { return Ok(None) };
         let [key, value] = pick(entry.bytes()?)?;

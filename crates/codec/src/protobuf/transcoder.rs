@@ -5,14 +5,15 @@ use base64::prelude::BASE64_STANDARD;
 use skeg_core::time;
 
 use super::WireError;
-use super::reader::{Entries, Items, Members, Node};
+use super::reader::{Entries, Items, Message, Node};
 use crate::json::{enclose, write_float, write_integer, write_text};
 
 /// Appends the members of a struct, each with a comma before it.
-pub(crate) fn write_members(mut members: Members<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+pub(crate) fn write_members(message: Message<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+    let mut members = message.members();
     while let Some((field, node)) = members.next()? {
-        if let Node::Inline(members) = node {
-            write_members(members, out)?;
+        if let Node::Inline(message) = node {
+            write_members(message, out)?;
         } else {
             out.extend_from_slice(field.json_key.as_bytes());
             write_node(node, out)?;
@@ -21,7 +22,7 @@ pub(crate) fn write_members(mut members: Members<'_>, out: &mut Vec<u8>) -> Resu
     Ok(())
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_node(node: Node<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
     match node {
         Node::Null => out.extend_from_slice(b"null"),
@@ -36,9 +37,9 @@ fn write_node(node: Node<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
         Node::Json(json, _) => out.extend_from_slice(json),
         Node::List(items) => write_list(items, out)?,
         Node::Map(entries) => write_map(entries, out)?,
-        Node::Struct(members) | Node::Inline(members) => {
+        Node::Struct(message) | Node::Inline(message) => {
             let start = out.len();
-            write_members(members, out)?;
+            write_members(message, out)?;
             enclose(start, *b"{}", out);
         }
     }

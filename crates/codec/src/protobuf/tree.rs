@@ -4,20 +4,21 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use skeg_core::{Map, Str, Value, time};
 
-use super::reader::{Entries, Items, Members, Node};
+use super::reader::{Entries, Items, Message, Node};
 use crate::{DecodeError, json};
 
-pub(super) fn of_struct(members: Members<'_>) -> Result<Map, DecodeError> {
+pub(super) fn of_struct(message: Message<'_>) -> Result<Map, DecodeError> {
     let mut all = Vec::new();
-    gather(members, &mut all)?;
+    gather(message, &mut all)?;
     Ok(all.into())
 }
 
 /// Adds the members of a struct to `all`.
-pub(crate) fn gather(mut members: Members<'_>, all: &mut Vec<(Str, Value)>) -> Result<(), DecodeError> {
+pub(crate) fn gather(message: Message<'_>, all: &mut Vec<(Str, Value)>) -> Result<(), DecodeError> {
+    let mut members = message.members();
     while let Some((field, node)) = members.next()? {
         match node {
-            Node::Inline(members) => gather(members, all)?,
+            Node::Inline(message) => gather(message, all)?,
             node => all.push((Str::const_new(field.name), of_node(node)?)),
         }
     }
@@ -37,7 +38,7 @@ pub(crate) fn of_node(node: Node<'_>) -> Result<Value, DecodeError> {
         Node::Json(bytes, room) => json::read_embedded(bytes, room),
         Node::List(items) => of_list(items),
         Node::Map(entries) => of_map(entries),
-        Node::Struct(members) | Node::Inline(members) => of_struct(members).map(Value::Map),
+        Node::Struct(message) | Node::Inline(message) => of_struct(message).map(Value::Map),
     }
 }
 

@@ -58,7 +58,7 @@ pub(crate) enum Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn varint(self) -> Result<u64, WireError> {
         match self {
             Self::Varint(number) => Ok(number),
@@ -75,7 +75,7 @@ impl<'a> Payload<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bytes(self) -> Result<&'a [u8], WireError> {
         match self {
             Self::Delimited(bytes) => Ok(bytes),
@@ -91,24 +91,30 @@ pub(crate) struct Records<'a>(pub(crate) &'a [u8]);
 
 impl<'a> Records<'a> {
     /// The field number of the next record, or [`END`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(mut self) -> Result<u32, WireError> {
         if self.0.is_empty() { Ok(END) } else { field_number(self.varint()?) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(&mut self) -> Result<Option<(u32, Payload<'a>)>, WireError> {
         if self.0.is_empty() {
             return Ok(None);
         }
-        let number = self.peek()?;
-        Ok(Some((number, self.payload()?)))
+        let tag = self.varint()?;
+        Ok(Some((field_number(tag)?, self.after(tag)?)))
     }
 
     /// Passes a record whose number is known from [`peek`](Self::peek).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn payload(&mut self) -> Result<Payload<'a>, WireError> {
-        Ok(match self.varint()? & 7 {
+        let tag = self.varint()?;
+        self.after(tag)
+    }
+
+    #[inline(always)]
+    fn after(&mut self, tag: u64) -> Result<Payload<'a>, WireError> {
+        Ok(match tag & 7 {
             DELIMITED => {
                 let length = usize::try_from(self.varint()?).map_err(|_| WireError::Truncated)?;
                 Payload::Delimited(self.0.split_off(..length).ok_or(WireError::Truncated)?)
@@ -120,8 +126,21 @@ impl<'a> Records<'a> {
         })
     }
 
+    /// Passes the next record if it is the field `number` in the commonest form: delimited, with one byte each for
+    /// its tag and its length.
+    #[inline(always)]
+    pub(super) fn short(&mut self, number: u32) -> Option<&'a [u8]> {
+        let [tag @ ..0x80, length @ ..0x80, rest @ ..] = self.0 else { return None };
+        if u32::from(*tag) != number << 3 | DELIMITED as u32 {
+            return None;
+        }
+        let payload;
+        (payload, self.0) = rest.split_at_checked(usize::from(*length))?;
+        Some(payload)
+    }
+
     /// Passes the leading records whose numbers are `wanted`, and returns them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_while(&mut self, wanted: impl Fn(u32) -> bool) -> Result<Self, WireError> {
         let all = self.0;
         while wanted(self.peek()?) {
@@ -130,14 +149,14 @@ impl<'a> Records<'a> {
         Ok(Self(&all[..all.len() - self.0.len()]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn varint(&mut self) -> Result<u64, WireError> {
-        let (number, length) = match *self.0 {
-            [low @ ..0x80, ..] => (low.into(), 1),
-            [low, high @ ..0x80, ..] => (u64::from(low & 0x7f) | u64::from(high) << 7, 2),
+        let number;
+        (number, self.0) = match self.0 {
+            [low @ ..0x80, rest @ ..] => (u64::from(*low), rest),
+            [low, high @ ..0x80, rest @ ..] => (u64::from(low & 0x7f) | u64::from(*high) << 7, rest),
             _ => long_varint(self.0)?,
         };
-        self.0 = &self.0[length..];
         Ok(number)
     }
 
@@ -148,26 +167,26 @@ impl<'a> Records<'a> {
     }
 }
 
-#[inline(never)]
-fn long_varint(bytes: &[u8]) -> Result<(u64, usize), WireError> {
+#[cold]
+fn long_varint(mut bytes: &[u8]) -> Result<(u64, &[u8]), WireError> {
     let mut number = 0;
     for index in 0..10 {
-        let byte = *bytes.get(index).ok_or(WireError::Truncated)?;
+        let byte = *bytes.split_off_first().ok_or(WireError::Truncated)?;
         number |= u64::from(byte & 0x7f) << (7 * index);
         if byte < 0x80 {
-            return Ok((number, index + 1));
+            return Ok((number, bytes));
         }
     }
     Err(WireError::Overflow)
 }
 
-#[inline]
+#[inline(always)]
 fn field_number(tag: u64) -> Result<u32, WireError> {
     if (1..END.into()).contains(&(tag >> 3)) { Ok((tag >> 3) as u32) } else { Err(WireError::IllegalTag) }
 }
 
 /// The last payload of each of the fields 1 to `N`.
-#[inline]
+#[inline(always)]
 pub(crate) fn pick<const N: usize>(message: &[u8]) -> Result<[Payload<'_>; N], WireError> {
     let (mut records, mut picked) = (Records(message), [Payload::Absent; N]);
     while let Some((number, payload)) = records.next()? {
@@ -178,7 +197,7 @@ pub(crate) fn pick<const N: usize>(message: &[u8]) -> Result<[Payload<'_>; N], W
     Ok(picked)
 }
 
-#[inline]
+#[inline(always)]
 fn push_varint(mut number: u64, out: &mut Vec<u8>) {
     while number >= 0x80 {
         out.push(number as u8 | 0x80);

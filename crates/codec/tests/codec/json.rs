@@ -52,13 +52,18 @@ fn repeated_keys_of_a_builtin_type_merge_as_in_go() {
             value!({"containers": [{"name": "a", "tty": true}]}),
             &["containers[0].tty", "containers"],
         ),
-        (r#""unknown":1,"unknown":{"a":1,"a":2}"#, value!({"unknown": {"a": 1}}), &[]),
     ] {
         let decoded = decode(format!("{{{members}}}").as_bytes(), Format::Json, &schema("core.v1.PodSpec"));
         let (value, duplicates) = decoded.map(|decoded| (decoded.value, decoded.duplicates)).unwrap();
         assert_eq!(duplicates, Vec::from_iter(paths.iter().map(|path| format!("duplicate field {path:?}"))));
-        assert!(paths.is_empty() || value == merged, "{members} gave {value}");
+        assert_eq!(value, merged, "{members}");
     }
+}
+
+#[test]
+fn an_unknown_field_is_not_also_a_duplicate() {
+    let decoded = decode(br#"{"x":1,"x":{"a":1,"a":2}}"#, Format::Json, &schema("core.v1.PodSpec")).unwrap();
+    assert_eq!(decoded.duplicates, [""; 0]);
 }
 
 #[test]
