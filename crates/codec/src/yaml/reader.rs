@@ -29,13 +29,15 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Decoded, DecodeError> {
         line: bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count(),
         problem: "invalid UTF-8".into(),
     })?;
+    // YAML 1.1 has this as a line break, and the parser follows 1.2.
+    let text = text.replace('\u{85}', "\n");
     let options = granit_parser::options! {
         block_scalar_eof_without_line_feed: true,
         block_nesting_limit: MAX_DEPTH + 1,
         flow_nesting_limit: MAX_DEPTH + 1,
     };
     let reader = Reader {
-        parser: Parser::new_from_str_with_options(text, options),
+        parser: Parser::new_from_str_with_options(&text, options),
         line: 1,
         anchors: HashMap::new(),
         budget: text.len().saturating_mul(EXPANSION).min(MAX_EXPANSION),
@@ -70,7 +72,7 @@ impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<Event<'a>, DecodeError> {
         let parsed = self.parser.next().ok_or_else(|| self.error("the document ends too soon"))?;
         let (event, span) =
-            parsed.map_err(|error| DecodeError::Yaml { line: error.marker().line(), problem: error.info().into() })?;
+            parsed.map_err(|error| DecodeError::Yaml { line: error.marker().line(), problem: error.info() })?;
         self.line = span.start.line();
         Ok(event)
     }

@@ -32,6 +32,7 @@ fn documents_read_as_they_do_in_kubernetes() {
         ("\u{feff}a: |\r\n  x\r\nb: 1\r\n", value!({"a": "x\n", "b": 1})),
         ("a: [1,\n]\nb: \"x\ny\"", value!({"a": [1], "b": "x y"})),
         ("{\"a\": 1} # more than JSON", value!({"a": 1})),
+        ("a: 1\u{85}b: 2", value!({"a": 1, "b": 2})),
         ("# nothing", Value::Null),
         ("", Value::Null),
     ] {
