@@ -41,8 +41,16 @@ pub(crate) fn edited(object: &Value, changes: &str) -> Value {
 }
 
 /// Conforms, defaults, prepares and validates. An object without a name or a namespace is given them.
-pub(crate) fn write(mut object: Value, old: Option<&Value>, subresource: &str) -> (Value, Findings) {
-    let resource = resource(&object);
+pub(crate) fn write(object: Value, old: Option<&Value>, subresource: &str) -> (Value, Findings) {
+    write_to(resource(&object), object, old, subresource)
+}
+
+pub(crate) fn write_to(
+    resource: &Resource,
+    mut object: Value,
+    old: Option<&Value>,
+    subresource: &str,
+) -> (Value, Findings) {
     if object.name().is_empty() {
         object.set("metadata.name", "sample");
     }

@@ -9,7 +9,7 @@ mod list_types;
 mod schema;
 mod structural;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod versions;
 
 pub(crate) use approval::Approval;
