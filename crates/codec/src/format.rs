@@ -18,7 +18,8 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) const ALL: [Self; 3] = [Self::Json, Self::Yaml, Self::Protobuf];
+    /// Every format, the preferred one first.
+    pub const ALL: [Self; 3] = [Self::Json, Self::Yaml, Self::Protobuf];
 
     /// The format's name in `Content-Type` and `Accept`.
     pub fn media_type(self) -> &'static str {
@@ -27,6 +28,11 @@ impl Format {
             Self::Yaml => "application/yaml",
             Self::Protobuf => "application/vnd.kubernetes.protobuf",
         }
+    }
+
+    /// Whether the format needs no schema, so that custom objects have it too.
+    pub fn is_text(self) -> bool {
+        self != Self::Protobuf
     }
 
     /// The format that a `Content-Type` header names. Without one it is JSON.

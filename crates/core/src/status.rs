@@ -107,6 +107,11 @@ impl Status {
         Self::new(Reason::InternalError, format!("Internal error occurred: {error}")).with_causes([cause])
     }
 
+    /// A 500 without a reason, which is how Kubernetes reports a failure that it has no name for.
+    pub fn unexplained(message: impl Into<String>) -> Self {
+        Self { code: 500, reason: None, message: message.into(), details: None }
+    }
+
     /// No object of `resource` has this name.
     pub fn not_found(group: &str, resource: &str, name: &str) -> Self {
         let message = format!("{} {name:?} not found", qualified(resource, group));

@@ -128,6 +128,11 @@ pub trait Rules: Send + Sync {
     /// How to select by `label`, which is neither `metadata.name` nor `metadata.namespace`.
     fn selectable(&self, label: &str) -> Option<Selectable>;
 
+    /// Whether the kind lists its field selectors itself, rather than having only the two that all kinds share.
+    fn has_selectors(&self) -> bool {
+        true
+    }
+
     /// The seconds that the object gets to shut down, or nothing for a kind that is deleted at once.
     fn grace_period(&self, _object: &Value, _requested: Option<i64>) -> Option<i64> {
         None

@@ -1,1 +1,28 @@
 //! A Kubernetes API server.
+//!
+//! A request passes the `filters`, is matched to a resource of the `registry` by `routes`, and then is a `read`
+//! or a `write`. Built-in kinds and custom ones take the same path.
+
+mod cache;
+mod cluster;
+mod config;
+mod controllers;
+mod discovery;
+mod filters;
+mod pods;
+mod read;
+mod registry;
+mod reply;
+mod request;
+mod routes;
+mod server;
+mod services;
+mod write;
+
+pub use config::Config;
+pub use filters::{Tokens, TokensError};
+pub use reply::Body;
+pub use server::{Handler, Server, StartError};
+
+/// The outcome of anything that is done for a request.
+type Result<T, E = skeg_core::Status> = std::result::Result<T, E>;

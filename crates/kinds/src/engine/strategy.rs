@@ -140,6 +140,10 @@ impl Rules for Strategy {
         self.kind.selectors.iter().find(|selector| selector.label == label).map(|selector| selector.bind(&self.schema))
     }
 
+    fn has_selectors(&self) -> bool {
+        !self.kind.selectors.is_empty()
+    }
+
     fn grace_period(&self, object: &Value, requested: Option<i64>) -> Option<i64> {
         (self.kind.grace_period)(object, requested)
     }

@@ -1,0 +1,43 @@
+use skeg_core::User;
+use skeg_store::Store;
+
+use crate::cache::Cache;
+use crate::read::FrameKey;
+use crate::registry::Registry;
+use crate::services::ServiceRanges;
+use crate::{Config, filters};
+
+const FRAME_BUDGET: usize = 4 << 20;
+const DOCUMENT_BUDGET: usize = 16 << 20;
+
+/// The state that all requests and controllers share.
+pub(crate) struct Cluster {
+    pub(crate) store: Store,
+    pub(crate) registry: Registry,
+    pub(crate) config: Config,
+    pub(crate) service_ranges: ServiceRanges,
+    /// Who the server's own writes come from.
+    pub(crate) own_user: User,
+    /// Watch events as sent, so that each is encoded once however many watch it.
+    pub(crate) frames: Cache<FrameKey>,
+    /// OpenAPI documents, by their ETag.
+    pub(crate) documents: Cache<u64>,
+}
+
+impl Cluster {
+    pub(crate) fn new(store: Store, config: Config, service_ranges: ServiceRanges) -> Self {
+        Self {
+            store,
+            registry: Registry::new(),
+            config,
+            service_ranges,
+            own_user: User {
+                name: "system:apiserver".into(),
+                groups: vec![filters::MASTERS.into()],
+                ..User::default()
+            },
+            frames: Cache::new(FRAME_BUDGET),
+            documents: Cache::new(DOCUMENT_BUDGET),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The objects that a new cluster has.
+
+use futures_util::future::{try_join, try_join_all};
+use skeg_core::time::{self, Timestamp};
+use skeg_core::{Value, value};
+
+use crate::Result;
+use crate::cluster::Cluster;
+use crate::registry::{Known, NAMESPACES, SERVICE_CIDRS, SERVICES};
+use crate::request::DeleteOptions;
+use crate::write::{self, Change, Source, Write};
+
+const PRIORITY_CLASSES: Known = Known("scheduling.k8s.io/v1", "priorityclasses");
+const OWN_NAME: &str = "kubernetes";
+
+/// Objects that do not wait for one another are written together, and so share an fsync.
+pub(super) async fn create_first_objects(cluster: &Cluster) -> Result<()> {
+    let namespaces = ["default", "kube-node-lease", "kube-public", "kube-system"];
+    let namespaces = namespaces.map(|name| (NAMESPACES, value!({"metadata": {"name": name}})));
+    let classes = [
+        ("system-cluster-critical", 2_000_000_000, "For critical pods that must run somewhere in the cluster."),
+        ("system-node-critical", 2_000_001_000, "For critical pods that must stay on their node."),
+    ];
+    let classes = classes.map(|(name, priority, description)| {
+        (PRIORITY_CLASSES, value!({"metadata": {"name": name}, "value": priority, "description": description}))
+    });
+    let independent =
+        try_join_all(namespaces.iter().chain(&classes).map(|(kind, object)| ensure(cluster, *kind, object)));
+    try_join(independent, service_range(cluster)).await?;
+    try_join(own_service(cluster), mark_range_ready(cluster)).await.map(drop)
+}
+
+async fn ensure(cluster: &Cluster, kind: Known, object: &Value) -> Result<()> {
+    let served = cluster.registry.known(kind);
+    if cluster.store.get(&served.collection.key(object.namespace(), object.name())).is_none() {
+        Write::own(cluster, served, object.namespace(), "").run(Change::Create(Source::Own(object))).await?;
+    }
+    Ok(())
+}
+
+/// A range cannot be edited, so one from an earlier start with another setting is replaced.
+async fn service_range(cluster: &Cluster) -> Result<()> {
+    let served = cluster.registry.known(SERVICE_CIDRS);
+    let (key, cidrs) = (served.collection.key("", OWN_NAME), cluster.service_ranges.to_value());
+    if let Some(record) = cluster.store.get(&key)
+        && *served.unpack(&record.into())?.at("spec.cidrs") != cidrs
+    {
+        write::delete(cluster, served, &key, &DeleteOptions::default()).await?;
+    }
+    ensure(cluster, SERVICE_CIDRS, &value!({"metadata": {"name": OWN_NAME}, "spec": {"cidrs": cidrs}})).await
+}
+
+async fn mark_range_ready(cluster: &Cluster) -> Result<()> {
+    let mark = |range: &mut Value| {
+        if range.at("status.conditions").is_null() {
+            let (now, message) = (time::format(Timestamp::now()), "Kubernetes default Service CIDR is ready");
+            let ready = value!({"type": "Ready", "status": "True", "lastTransitionTime": now, "reason": "", "message": message});
+            range.set("status.conditions", vec![ready]);
+        }
+        Ok(())
+    };
+    let served = cluster.registry.known(SERVICE_CIDRS);
+    write::modify(cluster, served, &served.collection.key("", OWN_NAME), false, mark).await
+}
+
+async fn own_service(cluster: &Cluster) -> Result<()> {
+    let ports = value!([{"name": "https", "protocol": "TCP", "port": 443, "targetPort": cluster.config.secure_port}]);
+    let service = value!({
+        "metadata": {"name": OWN_NAME, "namespace": "default", "labels": {"component": "apiserver", "provider": "kubernetes"}},
+        "spec": {"clusterIP": cluster.service_ranges.first_address().to_string(), "ports": ports},
+    });
+    match ensure(cluster, SERVICES, &service).await {
+        // Its address was taken while it was deleted. That is no reason to keep users from their data.
+        Err(status) if status.code == 422 => {
+            tracing::warn!(error = ?status.message, "cannot create the kubernetes Service");
+            return Ok(());
+        }
+        other => other?,
+    }
+    let served = cluster.registry.known(SERVICES);
+    let point_at_this_server = |service: &mut Value| {
+        service.set("spec.ports", &ports);
+        Ok(())
+    };
+    write::modify(cluster, served, &served.collection.key("default", OWN_NAME), false, point_at_this_server).await
+}

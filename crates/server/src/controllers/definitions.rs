@@ -1,0 +1,211 @@
+//! Keeps the registry in step with the CRDs, settles their names, and clears out those that are being deleted.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use skeg_core::time::Timestamp;
+use skeg_core::{Reason, Status, Str, Value};
+use skeg_store::{Record, Revision};
+use tokio::task::JoinSet;
+
+use super::{back_off, changed, list};
+use crate::Result;
+use crate::cluster::Cluster;
+use crate::registry::{Collection, DEFINITIONS, Served};
+use crate::request::DeleteOptions;
+use crate::write::{self, Change, Write};
+
+const CLEANUP: &str = "customresourcecleanup.apiextensions.k8s.io";
+
+pub(super) struct Definitions {
+    cluster: Arc<Cluster>,
+    by_name: BTreeMap<Str, Installed>,
+    /// The groups in which names may have come into conflict, or out of it.
+    unsettled: HashSet<Str>,
+    cleanups: JoinSet<()>,
+}
+
+struct Installed {
+    revision: Revision,
+    /// The CRD without its schemas, which are most of it.
+    outline: Value,
+    /// Present once the CRD is established.
+    collection: Option<Arc<Collection>>,
+}
+
+impl Definitions {
+    pub(super) fn new(cluster: Arc<Cluster>) -> Self {
+        Self { cluster, by_name: BTreeMap::new(), unsettled: HashSet::new(), cleanups: JoinSet::new() }
+    }
+
+    pub(super) async fn run(mut self, mut revision: Revision) {
+        let scope = self.cluster.registry.known(DEFINITIONS).collection.scope("");
+        loop {
+            tokio::select! {
+                () = changed(&self.cluster.store, scope.clone(), revision) => {}
+                () = self.cluster.registry.awaited.notified() => {}
+            }
+            match self.synchronize().await {
+                Ok(reached) => revision = reached,
+                Err(failure) => back_off("load the CRDs", &failure).await,
+            }
+            while self.cleanups.try_join_next().is_some() {}
+        }
+    }
+
+    /// Returns the revision up to which every change has taken effect.
+    pub(super) async fn synchronize(&mut self) -> Result<Revision> {
+        let mut previous = None;
+        loop {
+            let listing = list(&self.cluster.store, &self.cluster.registry.known(DEFINITIONS).collection.scope(""))?;
+            self.load(&listing.records)?;
+            // What the last round settled is loaded now, however many writes have come in since.
+            previous.replace(listing.revision).inspect(|revision| self.cluster.registry.mark_settled(*revision));
+            if !self.settle().await? {
+                self.cluster.registry.mark_settled(listing.revision);
+                return Ok(listing.revision);
+            }
+        }
+    }
+
+    fn load(&mut self, records: &[Record]) -> Result<()> {
+        let mut retired = Vec::new();
+        let is_gone =
+            |name: &Str, _: &mut Installed| records.binary_search_by(|record| record.name().cmp(name)).is_err();
+        for (_, gone) in self.by_name.extract_if(.., is_gone) {
+            self.unsettled.insert(group_of(&gone.outline).into());
+            retired.extend(gone.collection);
+        }
+        for record in records {
+            if self.by_name.get(record.name()).is_none_or(|known| known.revision != record.revision()) {
+                retired.extend(self.install(record)?);
+            }
+        }
+        self.cluster.registry.publish(self.by_name.values().flat_map(Installed::served));
+        // Only now, so that a watcher who comes straight back finds the new form.
+        retired.iter().for_each(|collection| collection.lifetime.cancel());
+        Ok(())
+    }
+
+    /// Returns the collection that this replaces.
+    fn install(&mut self, record: &Record) -> Result<Option<Arc<Collection>>> {
+        let registry = &self.cluster.registry;
+        let mut crd = registry.known(DEFINITIONS).unpack(&record.clone().into())?;
+        let (before, mut replaced) =
+            self.by_name.remove(record.name()).map(|old| (old.outline, old.collection)).unwrap_or_default();
+        let is_same = |path| before.at(path) == crd.at(path);
+        let is_unchanged = ["metadata.uid", "metadata.generation", "status.acceptedNames"].into_iter().all(is_same);
+        let compile = || is_established(&crd).then(|| Arc::new(Collection::custom(&crd, registry.lifetime())));
+        let collection = replaced.take_if(|_| is_unchanged).or_else(compile);
+
+        crd.remove("metadata.managedFields");
+        crd.remove("metadata.annotations");
+        crd.make_at("spec.versions").items_mut().iter_mut().for_each(|version| drop(version.remove("schema")));
+        if awaits_cleanup(&crd) && !(awaits_cleanup(&before) && before.uid() == crd.uid()) {
+            let served = collection.as_ref().and_then(|collection| Served::all(collection).next());
+            self.cleanups.spawn(clean_up(self.cluster.clone(), crd.clone(), served));
+        }
+        self.unsettled.insert(group_of(&crd).into());
+        self.by_name.insert(record.name().into(), Installed { revision: record.revision(), outline: crd, collection });
+        Ok(replaced)
+    }
+
+    /// Writes the statuses that are out of date, and says whether there were any.
+    async fn settle(&mut self) -> Result<bool> {
+        let (mut outdated, now) = (Vec::new(), Timestamp::now());
+        for group in &self.unsettled {
+            let outlines = self.by_name.values().map(|installed| &installed.outline);
+            let mut members = Vec::from_iter(outlines.filter(|crd| group_of(crd) == group).cloned());
+            // Each takes its turn, and sees the names that those before it have just been given.
+            for _ in 0..members.len() {
+                let mut crd = members.remove(0);
+                let status = skeg_kinds::custom::settle_status(&crd, &members, now);
+                if status != crd["status"] {
+                    crd.set("status", status);
+                    outdated.push(crd.clone());
+                }
+                members.push(crd);
+            }
+        }
+        try_join_all(outdated.iter().map(|crd| write_status(&self.cluster, crd))).await?;
+        self.unsettled.clear();
+        Ok(!outdated.is_empty())
+    }
+}
+
+impl Installed {
+    fn served(&self) -> impl Iterator<Item = Served> {
+        let is_served = |served: &Served| {
+            let versions = self.outline.at("spec.versions").items();
+            versions
+                .iter()
+                .any(|version| version["name"] == served.api.gvk.version.as_str() && version["served"].is_true())
+        };
+        self.collection.iter().flat_map(Served::all).filter(is_served)
+    }
+}
+
+fn group_of(crd: &Value) -> &str {
+    crd.at("spec.group").text()
+}
+
+fn is_established(crd: &Value) -> bool {
+    crd.at("status.conditions")
+        .items()
+        .iter()
+        .any(|condition| condition["type"] == "Established" && condition["status"] == "True")
+}
+
+fn awaits_cleanup(crd: &Value) -> bool {
+    crd.is_terminating() && crd.finalizers().iter().any(|finalizer| *finalizer == CLEANUP)
+}
+
+/// If the CRD has changed meanwhile, that change brings another round.
+async fn write_status(cluster: &Cluster, settled: &Value) -> Result<()> {
+    let edit = |crd: &mut Value| {
+        crd.set("metadata.resourceVersion", settled.resource_version());
+        crd.set("status", &settled["status"]);
+        Ok(())
+    };
+    let write = Write::own(cluster, cluster.registry.known(DEFINITIONS), "", settled.name()).through("status");
+    unless_superseded(write.run(Change::Edit(&edit)).await)
+}
+
+fn unless_superseded<T>(outcome: Result<T>) -> Result<()> {
+    match outcome {
+        Err(status) if !status.is(Reason::Conflict) && !status.is(Reason::NotFound) => Err(status),
+        _ => Ok(()),
+    }
+}
+
+async fn clean_up(cluster: Arc<Cluster>, crd: Value, served: Option<Served>) {
+    while let Err(failure) = delete_objects_then_finalizer(&cluster, &crd, served.as_ref()).await {
+        back_off("delete the objects of a CRD", &failure).await;
+    }
+}
+
+async fn delete_objects_then_finalizer(cluster: &Cluster, crd: &Value, served: Option<&Served>) -> Result<()> {
+    let definitions = cluster.registry.known(DEFINITIONS);
+    let key = definitions.collection.key("", crd.name());
+    let is_same =
+        |record: Record| definitions.peek(record.bytes()).scalar("metadata.uid").as_deref() == Some(crd.uid());
+    while let Some(served) = served {
+        let mut listing = list(&cluster.store, &served.collection.scope(""))?;
+        // Checked after the listing: if the finalizer was removed by force, these may be the objects of a successor.
+        if listing.records.is_empty() || !cluster.store.get(&key).is_some_and(is_same) {
+            break;
+        }
+        listing.records.retain(|record| !served.is_terminating(record.bytes()));
+        write::delete_all(cluster, served, &listing.records, &DeleteOptions::default()).await?;
+        changed(&cluster.store, served.collection.scope(""), listing.revision).await;
+    }
+    let release = |current: &mut Value| {
+        if current.uid() != crd.uid() {
+            return Err(Status::not_found("", "", crd.name()));
+        }
+        current.make_at("metadata.finalizers").make_list().retain(|finalizer| *finalizer != CLEANUP);
+        Ok(())
+    };
+    unless_superseded(Write::own(cluster, definitions, "", crd.name()).run(Change::Edit(&release)).await)
+}

@@ -1,0 +1,184 @@
+//! A watch: where it starts, which changes it reports, and when it ends.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt, stream};
+use skeg_core::{Reason, Status, Value, map};
+use skeg_store::{Event, Page, ReadError, Record, Revision, Watcher};
+use tokio::time::{Instant, Sleep};
+
+use super::events::{Change, EventWriter};
+use super::list::next_batch;
+use super::selection::Selection;
+use super::{Presenter, Subject, reach, unreadable};
+use crate::Result;
+use crate::cluster::Cluster;
+use crate::registry::Served;
+use crate::reply::{Content, Reply};
+use crate::request::{ListOptions, Request, Target, parse_revision};
+
+const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
+/// A watch without a timeout lasts a random time in this range, so that clients do not all come back at once.
+const USUAL_SECONDS: std::ops::Range<u64> = 1800..3600;
+/// Events that are ready together are sent together, up to about this size.
+const CHUNK: usize = 128 << 10;
+
+pub(crate) async fn watch(
+    cluster: &Arc<Cluster>,
+    request: &Request,
+    served: &Served,
+    target: &Target<'_>,
+) -> Result<Reply> {
+    let writer = EventWriter::new(Presenter::new(request, served, Subject::Events)?);
+    let options = ListOptions::for_watch(request)?;
+    let selection = Selection::new(served, target, &options)?;
+    let asked = parse_revision(&options.resource_version)?;
+    let (start, initial) = if options.send_initial_events.unwrap_or(asked.is_none()) {
+        reach(&cluster.store, asked).await?;
+        let (listing, _) = selection.list(&cluster.store, Page::default()).await?;
+        (listing.revision, listing.records)
+    } else {
+        (asked.unwrap_or_else(|| cluster.store.revision()), Vec::new())
+    };
+
+    let media_type = writer.media_type();
+    let watcher = match cluster.store.watch(selection.scope.clone(), start) {
+        Ok(watcher) => watcher,
+        Err(error) => return Ok(Reply::whole(media_type, writer.error(&gone(error, start))?)),
+    };
+    let seconds =
+        options.timeout_seconds.and_then(|seconds| u64::try_from(seconds).ok()).filter(|seconds| *seconds > 0);
+    let timeout = Duration::from_secs(seconds.unwrap_or_else(|| fastrand::u64(USUAL_SECONDS)));
+    let watch = Watch {
+        cluster: cluster.clone(),
+        end: tokio::time::timeout(timeout, served.collection.lifetime.clone().cancelled_owned()).map(drop).boxed(),
+        next_bookmark: options.allow_watch_bookmarks.then(|| Box::pin(tokio::time::sleep(BOOKMARK_EVERY))),
+        marks_initial_end: options.allow_watch_bookmarks && options.send_initial_events == Some(true),
+        phase: Phase::Initial(initial.into_iter(), start),
+        pending: VecDeque::new(),
+        selection,
+        watcher,
+        writer,
+    };
+    let events = stream::unfold(Box::new(watch), |mut watch| async { Some((watch.next().await?, watch)) });
+    Ok(Reply::new(media_type, Content::Events(events.boxed())))
+}
+
+/// A revision from the future comes from an earlier life of the store, so it is as gone as an old one.
+fn gone(error: ReadError, asked: Revision) -> Status {
+    Status::new(Reason::Expired, unreadable(error, asked).message)
+}
+
+struct Watch {
+    cluster: Arc<Cluster>,
+    selection: Selection,
+    watcher: Watcher,
+    writer: EventWriter,
+    /// Taken from the store and not yet sent.
+    pending: VecDeque<Event>,
+    phase: Phase,
+    end: BoxFuture<'static, ()>,
+    next_bookmark: Option<Pin<Box<Sleep>>>,
+    marks_initial_end: bool,
+}
+
+enum Phase {
+    /// Sending the objects that there were at this revision.
+    Initial(std::vec::IntoIter<Record>, Revision),
+    Live,
+    /// Sending what happened up to this revision, such as the deletions that came before that of their CRD.
+    Ending(Revision),
+    Over,
+}
+
+impl Watch {
+    async fn next(&mut self) -> Option<Result<Bytes>> {
+        while !matches!(self.phase, Phase::Over) {
+            match self.advance().await {
+                Ok(chunk) if chunk.is_empty() => {}
+                Ok(chunk) => return Some(Ok(chunk)),
+                Err(status) => {
+                    self.phase = Phase::Over;
+                    return Some(self.writer.error(&status));
+                }
+            }
+        }
+        None
+    }
+
+    /// Takes one step, which may leave nothing to send.
+    async fn advance(&mut self) -> Result<Bytes> {
+        if !self.pending.is_empty() {
+            return self.send_pending().await;
+        }
+        let (mut out, mut events) = (Vec::new(), Vec::from(std::mem::take(&mut self.pending)));
+        match &mut self.phase {
+            Phase::Initial(records, _) if records.len() > 0 => {
+                self.writer.objects(Change::Added, &mut next_batch(records).0, &mut out).await?;
+            }
+            Phase::Initial(_, revision) => {
+                if self.marks_initial_end {
+                    self.writer.bookmark(*revision, map! {"k8s.io/initial-events-end": "true"}, &mut out)?;
+                }
+                self.phase = Phase::Live;
+            }
+            Phase::Live => tokio::select! {
+                biased;
+                () = &mut self.end => self.phase = Phase::Ending(self.cluster.store.revision()),
+                () = due(&mut self.next_bookmark) => self.writer.bookmark(self.watcher.progress(), Value::Null, &mut out)?,
+                taken = self.watcher.next(&mut events) => taken.map_err(|error| gone(error, self.watcher.progress()))?,
+            },
+            Phase::Ending(last) => {
+                let is_behind = self.watcher.progress() < *last;
+                let taken =
+                    is_behind.then(|| tokio::task::unconstrained(self.watcher.next(&mut events)).now_or_never());
+                if taken.flatten().transpose().map_err(|error| gone(error, self.watcher.progress()))?.is_none() {
+                    if self.next_bookmark.is_some() {
+                        self.writer.bookmark(self.watcher.progress(), Value::Null, &mut out)?;
+                    }
+                    self.phase = Phase::Over;
+                }
+            }
+            Phase::Over => {}
+        }
+        self.pending = events.into();
+        Ok(out.into())
+    }
+
+    async fn send_pending(&mut self) -> Result<Bytes> {
+        let (mut frames, mut size) = (Vec::new(), 0);
+        while size < CHUNK
+            && let Some(event) = self.pending.pop_front()
+        {
+            let (change, record) = match (self.selected(&event.before).await?, self.selected(&event.after).await?) {
+                (None, Some(after)) => (Change::Added, after),
+                (Some(_), Some(after)) => (Change::Modified, after),
+                (Some(before), None) => (Change::Deleted, before),
+                (None, None) => continue,
+            };
+            let frame = self.writer.change(&self.cluster.frames, change, record, event.revision).await?;
+            size += frame.len();
+            frames.push(frame);
+        }
+        Ok(if frames.len() == 1 { frames.remove(0) } else { frames.concat().into() })
+    }
+
+    async fn selected<'a>(&mut self, record: &'a Option<Record>) -> Result<Option<&'a Record>> {
+        Ok(match record {
+            Some(record) if self.selection.matches(record).await? => Some(record),
+            _ => None,
+        })
+    }
+}
+
+/// Waits for the next bookmark, which never comes for a watcher that wants none.
+async fn due(timer: &mut Option<Pin<Box<Sleep>>>) {
+    let Some(timer) = timer else { return std::future::pending().await };
+    timer.as_mut().await;
+    timer.as_mut().reset(Instant::now() + BOOKMARK_EVERY);
+}

@@ -1,0 +1,95 @@
+//! The resources that are served, and how their objects are stored.
+
+mod catalog;
+mod collection;
+mod conversion;
+mod object;
+mod served;
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use skeg_schema::{ANY, Schema};
+use skeg_store::Revision;
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use catalog::{Catalog, Group, GroupVersion};
+pub(crate) use collection::Collection;
+pub(crate) use object::Object;
+pub(crate) use served::Served;
+
+/// A built-in resource that the server itself works with: its `apiVersion` and its plural.
+#[derive(Clone, Copy)]
+pub(crate) struct Known(pub(crate) &'static str, pub(crate) &'static str);
+
+pub(crate) const DEFINITIONS: Known = Known("apiextensions.k8s.io/v1", "customresourcedefinitions");
+pub(crate) const NAMESPACES: Known = Known("v1", "namespaces");
+pub(crate) const PODS: Known = Known("v1", "pods");
+pub(crate) const SERVICES: Known = Known("v1", "services");
+pub(crate) const SERVICE_CIDRS: Known = Known("networking.k8s.io/v1", "servicecidrs");
+
+/// The schema of a type that the protocol itself uses.
+pub(crate) fn meta_schema(kind: &str) -> Schema {
+    skeg_schema::builtin::kind("meta.k8s.io/v1", kind).unwrap_or_else(|| ANY.clone())
+}
+
+pub(crate) struct Registry {
+    builtin: Arc<Catalog>,
+    current: RwLock<Arc<Catalog>>,
+    /// Every change to a CRD up to this revision has taken effect.
+    settled: watch::Sender<Revision>,
+    /// Wakes the controller that moves `settled` on.
+    pub(crate) awaited: Notify,
+    stopping: CancellationToken,
+}
+
+impl Registry {
+    pub(crate) fn new() -> Self {
+        let stopping = CancellationToken::new();
+        let builtin = Arc::new(Catalog::builtin(&stopping));
+        let (current, settled) = (RwLock::new(builtin.clone()), watch::Sender::new(Revision(0)));
+        Self { builtin, current, settled, awaited: Notify::new(), stopping }
+    }
+
+    /// What is served at this moment.
+    pub(crate) fn catalog(&self) -> Arc<Catalog> {
+        self.current.read().clone()
+    }
+
+    pub(crate) fn known(&self, Known(api_version, plural): Known) -> &Served {
+        let (group, version) = skeg_core::split_api_version(api_version);
+        let found = self.builtin.group_version(group, version).and_then(|served| served.resource(plural));
+        found.expect("the built-in table has every resource that the server names")
+    }
+
+    /// The token that ends the watches of one collection, and is cancelled when the server stops.
+    pub(crate) fn lifetime(&self) -> CancellationToken {
+        self.stopping.child_token()
+    }
+
+    /// Serves these custom resources in place of the earlier ones.
+    pub(crate) fn publish(&self, custom: impl Iterator<Item = Served>) {
+        *self.current.write() = Arc::new(self.builtin.with(custom));
+    }
+
+    pub(crate) fn mark_settled(&self, revision: Revision) {
+        self.settled.send_replace(revision);
+    }
+
+    /// Waits until every change to a CRD up to `revision` has taken effect.
+    pub(crate) async fn settle(&self, revision: Revision) {
+        self.awaited.notify_one();
+        // The sender is part of `self`, so the wait cannot fail.
+        let _ = self.settled.subscribe().wait_for(|settled| *settled >= revision).await;
+    }
+
+    /// Ends every watch.
+    pub(crate) fn retire(&self) {
+        self.stopping.cancel();
+    }
+
+    pub(crate) fn is_retired(&self) -> bool {
+        self.stopping.is_cancelled()
+    }
+}

@@ -1,0 +1,174 @@
+//! An answer on its way out: headers, compression and the body's framing.
+
+use std::io::Write;
+use std::pin::Pin;
+
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header};
+use http_body_util::{Either, Full, StreamBody};
+use hyper::body::Frame;
+use skeg_codec::{Format, json};
+use skeg_core::{Status, Value};
+
+use crate::Result;
+use crate::request::Request;
+
+/// Smaller answers are not worth compressing.
+pub(crate) const GZIP_THRESHOLD: usize = 128 << 10;
+/// Clients and proxies limit the size of headers.
+const WARNING_BUDGET: usize = 8 << 10;
+const MAX_WARNING: usize = 1 << 10;
+
+type Streamed<T> = Pin<Box<dyn Stream<Item = Result<T>> + Send>>;
+/// The body of an answer.
+pub type Body = Either<Full<Bytes>, StreamBody<Streamed<Frame<Bytes>>>>;
+
+pub(crate) struct Reply {
+    code: u16,
+    headers: HeaderMap,
+    content: Content,
+}
+
+pub(crate) enum Content {
+    Whole(Bytes),
+    /// Too large to hold at once.
+    Chunks(Streamed<Bytes>),
+    /// Sent as they happen, so never held back for compression.
+    Events(Streamed<Bytes>),
+}
+
+impl Reply {
+    pub(crate) fn new(media_type: &'static str, content: Content) -> Self {
+        let mut headers = HeaderMap::new();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache, private"));
+        Self { code: 200, headers, content }
+    }
+
+    pub(crate) fn whole(media_type: &'static str, body: impl Into<Bytes>) -> Self {
+        Self::new(media_type, Content::Whole(body.into()))
+    }
+
+    pub(crate) fn text(text: impl Into<Bytes>) -> Self {
+        Self::whole("text/plain; charset=utf-8", text).with_header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
+    }
+
+    /// A document that is no stored object, as JSON or, if that is asked for, YAML.
+    pub(crate) fn document(document: &Value, request: &Request) -> Self {
+        Self::encoded(document, request.preferred_format(Format::is_text), &skeg_schema::ANY, request)
+    }
+
+    /// A `Status` object, in whichever format the client prefers.
+    pub(crate) fn status(status: &Value, request: &Request) -> Self {
+        let format = request.preferred_format(|_| true);
+        Self::encoded(status, format, &crate::registry::meta_schema("Status"), request)
+    }
+
+    pub(crate) fn failure(status: &Status, request: &Request) -> Self {
+        let reply = Self::status(&status.to_value(), request).with_code(status.code);
+        match status.details.as_ref().map_or(0, |details| details.retry_after_seconds) {
+            0 => reply,
+            seconds => reply.with_header(header::RETRY_AFTER, &seconds.to_string()),
+        }
+    }
+
+    fn encoded(value: &Value, format: Format, schema: &skeg_schema::Schema, request: &Request) -> Self {
+        let mut body = Vec::new();
+        skeg_codec::encode(value, format, schema, &mut body);
+        if format == Format::Json && request.wants_pretty() {
+            json::prettify(&std::mem::take(&mut body), &mut body);
+        } else if format == Format::Json {
+            body.push(b'\n');
+        }
+        Self::whole(format.media_type(), body)
+    }
+
+    pub(crate) fn with_code(self, code: u16) -> Self {
+        Self { code, ..self }
+    }
+
+    pub(crate) fn with_header(mut self, name: HeaderName, value: &str) -> Self {
+        self.headers.extend(HeaderValue::from_str(value).ok().map(|value| (name, value)));
+        self
+    }
+
+    pub(crate) fn into_response(mut self, request: &Request) -> Response<Body> {
+        for warning in warning_headers(request.warnings.take()) {
+            self.headers.append(header::WARNING, warning);
+        }
+        let large = match &self.content {
+            Content::Whole(body) => body.len() > GZIP_THRESHOLD,
+            Content::Chunks(_) => true,
+            Content::Events(_) => false,
+        };
+        let compress = large && request.accepts_gzip();
+        if compress {
+            self.headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+            self.headers.append(header::VARY, HeaderValue::from_static("Accept-Encoding"));
+        }
+        let streamed = |chunks: Streamed<Bytes>| {
+            let chunks = if compress { gzip(chunks) } else { chunks };
+            Either::Right(StreamBody::new(chunks.map_ok(Frame::data).boxed()))
+        };
+        let mut response = Response::new(match self.content {
+            Content::Whole(body) if compress => streamed(stream::iter([Ok(body)]).boxed()),
+            Content::Whole(body) => Either::Left(Full::new(body)),
+            Content::Chunks(chunks) | Content::Events(chunks) => streamed(chunks),
+        });
+        *response.status_mut() = StatusCode::from_u16(self.code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        *response.headers_mut() = self.headers;
+        response
+    }
+}
+
+fn gzip(chunks: Streamed<Bytes>) -> Streamed<Bytes> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    let compress = move |chunk: Option<Result<Bytes>>| {
+        match chunk.transpose()? {
+            Some(chunk) => encoder.write_all(&chunk),
+            None => encoder.try_finish(),
+        }
+        .map_err(Status::internal)?;
+        Ok(Bytes::from(std::mem::take(encoder.get_mut())))
+    };
+    chunks.map(Some).chain(stream::iter([None])).map(compress).boxed()
+}
+
+/// Each distinct warning as RFC 7234 has it, until the budget is spent. Warnings quote users' text.
+fn warning_headers(warnings: Vec<String>) -> Vec<HeaderValue> {
+    let (mut headers, mut spent) = (Vec::new(), 0);
+    for warning in warnings {
+        let text = warning[..warning.floor_char_boundary(MAX_WARNING)].replace(char::is_control, " ");
+        let quoted = format!("299 - \"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
+        if let Ok(header) = HeaderValue::try_from(quoted)
+            && !headers.contains(&header)
+        {
+            spent += header.len();
+            headers.push(header);
+        }
+        if spent > WARNING_BUDGET {
+            break;
+        }
+    }
+    headers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warning_cannot_break_out_of_its_header() {
+        let headers = warning_headers(vec!["a\"b\\\r\nSet-Cookie: x".into(); 2]);
+        assert_eq!(headers, [r#"299 - "a\"b\\  Set-Cookie: x""#]);
+    }
+
+    #[test]
+    fn any_number_of_warnings_fits_the_budget() {
+        let headers = warning_headers((0..10_000).map(|n| format!("{n} {}", "é".repeat(2000))).collect());
+        assert!(headers.iter().map(HeaderValue::len).sum::<usize>() < WARNING_BUDGET + 2 * MAX_WARNING);
+    }
+}

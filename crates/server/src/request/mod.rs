@@ -1,0 +1,93 @@
+//! A request once it has been read.
+
+mod options;
+mod target;
+
+use bytes::Bytes;
+use http::{HeaderName, header};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use skeg_codec::{Accepted, Format, View};
+use skeg_core::{Reason, Status};
+
+pub(crate) use options::{DeleteOptions, FieldValidation, ListOptions, WriteOptions, parse_revision};
+pub(crate) use target::{Route, Target, Verb};
+
+use crate::Result;
+
+pub(crate) struct Request {
+    pub(crate) head: http::request::Parts,
+    pub(crate) body: Bytes,
+    pub(crate) warnings: Warnings,
+}
+
+/// Remarks for the client, which are sent whether or not the request succeeds.
+#[derive(Default)]
+pub(crate) struct Warnings(Mutex<Vec<String>>);
+
+impl Warnings {
+    pub(crate) fn add(&self, warnings: impl IntoIterator<Item = String>) {
+        self.0.lock().extend(warnings);
+    }
+
+    pub(crate) fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock())
+    }
+}
+
+impl Request {
+    pub(crate) fn header(&self, name: HeaderName) -> Option<&str> {
+        self.head.headers.get(name)?.to_str().ok()
+    }
+
+    /// The options in the query string.
+    pub(crate) fn query<T: DeserializeOwned + Default>(&self) -> Result<T> {
+        let Some(query) = self.head.uri.query() else { return Ok(T::default()) };
+        skeg_codec::query::decode(query).map_err(|error| Status::bad_request(error.to_string()))
+    }
+
+    /// The format of the body.
+    pub(crate) fn format(&self, supported: impl Fn(Format) -> bool) -> Result<Format> {
+        Format::of_content_type(self.header(header::CONTENT_TYPE)).filter(|format| supported(*format)).ok_or_else(
+            || {
+                let formats = Format::ALL.into_iter().filter(|format| supported(*format));
+                unsupported_media_type(formats.map(Format::media_type))
+            },
+        )
+    }
+
+    /// The best of the representations that are `offered`.
+    pub(crate) fn negotiate(&self, offered: impl Fn(&Accepted) -> bool) -> Option<Accepted> {
+        skeg_codec::negotiate(self.header(header::ACCEPT), offered)
+    }
+
+    /// The format for an answer that must be given even if the client accepts none.
+    pub(crate) fn preferred_format(&self, offered: impl Fn(Format) -> bool) -> Format {
+        let accepted = self.negotiate(|accepted| accepted.view == View::Object && offered(accepted.format));
+        accepted.map_or(Format::Json, |accepted| accepted.format)
+    }
+
+    /// Whether JSON is to be indented: on request, and by default for people at a terminal or in a browser.
+    pub(crate) fn wants_pretty(&self) -> bool {
+        #[derive(Default, Deserialize)]
+        struct Style {
+            pretty: Option<bool>,
+        }
+        self.query::<Style>().unwrap_or_default().pretty.unwrap_or_else(|| {
+            let agent = self.header(header::USER_AGENT).unwrap_or_default();
+            ["curl", "Wget", "Mozilla/5.0"].iter().any(|prefix| agent.starts_with(prefix))
+        })
+    }
+
+    pub(crate) fn accepts_gzip(&self) -> bool {
+        self.header(header::ACCEPT_ENCODING).is_some_and(|list| list.split(',').any(|coding| coding.trim() == "gzip"))
+    }
+}
+
+pub(crate) fn unsupported_media_type<'a>(accepted: impl IntoIterator<Item = &'a str>) -> Status {
+    let accepted = Vec::from_iter(accepted).join(", ");
+    let message =
+        format!("the body of the request was in an unknown format - accepted media types include: {accepted}");
+    Status::new(Reason::UnsupportedMediaType, message)
+}

@@ -1,0 +1,40 @@
+use std::sync::Arc;
+
+use skeg_core::{User, Value, value};
+
+use super::no_such_resource;
+use crate::Result;
+use crate::cluster::Cluster;
+use crate::registry::Served;
+use crate::reply::Reply;
+use crate::request::{Request, Target, WriteOptions};
+use crate::write::Form;
+
+/// A request for a resource that is served, with a verb that the resource has.
+pub(crate) struct Call<'a> {
+    pub(crate) cluster: &'a Arc<Cluster>,
+    pub(crate) request: &'a Request,
+    pub(crate) user: &'a User,
+    pub(crate) served: &'a Served,
+    pub(crate) target: Target<'a>,
+}
+
+impl Call<'_> {
+    /// Reads a body of a built-in type that is acted on rather than stored, such as an Eviction.
+    pub(crate) fn transient_body(&self, api_version: &str, kind: &str) -> Result<(Value, WriteOptions)> {
+        let Self { request, .. } = self;
+        let options = WriteOptions::of(request, "CreateOptions", false)?;
+        let schema = skeg_schema::builtin::kind(api_version, kind).ok_or_else(no_such_resource)?;
+        let form = Form::transient(api_version, kind, &schema);
+        Ok((
+            form.decode(&request.body, request.format(|_| true)?, options.validation, Some(&request.warnings))?,
+            options,
+        ))
+    }
+
+    /// The answer to an action that leaves no object to show.
+    pub(crate) fn done(&self) -> Reply {
+        let status = value!({"apiVersion": "v1", "kind": "Status", "metadata": {}, "status": "Success", "code": 201});
+        Reply::status(&status, self.request).with_code(201)
+    }
+}

@@ -1,0 +1,140 @@
+//! The one pipeline for creates, updates, patches and applies, to an object or through a subresource.
+
+mod change;
+mod commit;
+mod conversions;
+mod delete;
+mod form;
+mod identity;
+mod scale;
+
+use skeg_core::time::Timestamp;
+use skeg_core::{Status, Str, User, Value};
+
+pub(crate) use change::{Change, PatchStyle, Source};
+pub(crate) use commit::{Outcome, modify};
+pub(crate) use delete::{Deleted, check_preconditions, delete, delete_all, orphaning_warning};
+pub(crate) use form::Form;
+pub(crate) use scale::{scale_of, scale_schema};
+
+use self::conversions::Conversions;
+use crate::cluster::Cluster;
+use crate::registry::{Object, SERVICES, Served};
+use crate::request::{Warnings, WriteOptions};
+use crate::{Result, services};
+
+/// One write to one object.
+pub(crate) struct Write<'a> {
+    pub(crate) cluster: &'a Cluster,
+    pub(crate) served: &'a Served,
+    /// Empty for a cluster-scoped resource.
+    pub(crate) namespace: &'a str,
+    /// Empty for a create, whose object brings its own.
+    pub(crate) name: &'a str,
+    pub(crate) subresource: &'a str,
+    pub(crate) user: &'a User,
+    pub(crate) options: WriteOptions,
+    pub(crate) warnings: Option<&'a Warnings>,
+}
+
+/// The object that a write starts from.
+struct Current {
+    stored: Object,
+    /// In the request's version.
+    object: Value,
+}
+
+impl<'a> Write<'a> {
+    /// A write that the server makes itself.
+    pub(crate) fn own(cluster: &'a Cluster, served: &'a Served, namespace: &'a str, name: &'a str) -> Self {
+        let options = WriteOptions { manager: Str::const_new("kube-apiserver"), ..WriteOptions::default() };
+        Self { cluster, served, namespace, name, subresource: "", user: &cluster.own_user, options, warnings: None }
+    }
+
+    pub(crate) fn through(self, subresource: &'a str) -> Self {
+        Self { subresource, ..self }
+    }
+
+    /// Makes the change, starting over whenever another write gets in between.
+    pub(crate) async fn run(&self, change: Change<'_>) -> Result<Outcome> {
+        let (now, mut conversions) = (Timestamp::now(), Conversions::new(&self.served.collection));
+        loop {
+            let current = self.current().await?;
+            let proposed = self.propose(&change, current.as_ref().map(|current| &current.object), now, &conversions);
+            if conversions.fetch_missing().await? {
+                continue;
+            }
+            if let Some(outcome) = self.attempt(&change, proposed?, current, now).await? {
+                return Ok(outcome);
+            }
+        }
+    }
+
+    async fn current(&self) -> Result<Option<Current>> {
+        let record = (!self.name.is_empty())
+            .then(|| self.cluster.store.get(&self.served.collection.key(self.namespace, self.name)));
+        let Some(stored) = record.flatten().map(Object::from) else { return Ok(None) };
+        Ok(Some(Current { object: self.served.read(&stored).await?, stored }))
+    }
+
+    /// The object that the client wants: pruned, defaulted, and with its field owners worked out.
+    fn propose(
+        &self,
+        change: &Change<'_>,
+        old: Option<&Value>,
+        now: Timestamp,
+        versions: &Conversions<'_>,
+    ) -> Result<Value> {
+        if self.subresource == "scale" {
+            return scale::propose(self, change, old.ok_or_else(|| self.served.not_found(self.name))?, now);
+        }
+        change.propose(self, &Form::of(self.served, self.subresource), old, now, versions)
+    }
+
+    /// Nothing comes back if the race was lost.
+    async fn attempt(
+        &self,
+        change: &Change<'_>,
+        mut object: Value,
+        current: Option<Current>,
+        now: Timestamp,
+    ) -> Result<Option<Outcome>> {
+        let old = current.as_ref().map(|current| &current.object);
+        let write = skeg_kinds::Write {
+            old,
+            subresource: if self.subresource == "scale" { "" } else { self.subresource },
+            user: self.user,
+            now,
+            allow_privileged: self.cluster.config.allow_privileged,
+        };
+        let mut transaction = skeg_store::Transaction::default();
+        let name = match old {
+            Some(old) => identity::carry_over(self, &mut object, old)?,
+            None => identity::begin(self, change, &mut object, now, &mut transaction.guards)?,
+        };
+        self.served.rules.prepare(&mut object, &write);
+        if self.served.is(SERVICES) {
+            services::allocate(self.cluster, &mut object, old, &mut transaction)?;
+        }
+        self.validate(&object, &write)?;
+        commit::commit(self, object, name, current, transaction).await
+    }
+
+    fn validate(&self, object: &Value, write: &skeg_kinds::Write<'_>) -> Result<()> {
+        let findings = self.served.rules.validate(object, write);
+        if !findings.errors.is_empty() {
+            return Err(Status::invalid(
+                &self.served.stored().api.gvk.group,
+                object.kind(),
+                object.name(),
+                &findings.errors,
+            ));
+        }
+        self.warn(findings.warnings);
+        Ok(())
+    }
+
+    fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        self.warnings.inspect(|collected| collected.add(warnings));
+    }
+}

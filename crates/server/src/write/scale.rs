@@ -1,0 +1,94 @@
+//! The `scale` subresource: a small view of an object, through which only its replicas change.
+
+use skeg_core::field::FieldError;
+use skeg_core::selector::LabelSelector;
+use skeg_core::time::Timestamp;
+use skeg_core::{Status, Value, map};
+use skeg_kinds::ScalePaths;
+use skeg_merge::Versions;
+use skeg_schema::{ANY, Schema};
+
+use super::{Change, Form, Write};
+use crate::Result;
+use crate::registry::Served;
+
+const API_VERSION: &str = "autoscaling/v1";
+
+pub(crate) fn scale_schema() -> Schema {
+    skeg_schema::builtin::kind(API_VERSION, "Scale").unwrap_or_else(|| ANY.clone())
+}
+
+fn paths<'a>(served: &'a Served, object: &Value) -> Result<&'a ScalePaths> {
+    served.policy.scale.as_ref().ok_or_else(|| served.not_found(object.name()))
+}
+
+/// The Scale of `object`.
+pub(crate) fn scale_of(served: &Served, object: &Value) -> Result<Value> {
+    let paths = paths(served, object)?;
+    if object.at(&paths.spec_replicas).is_null() {
+        return Err(Status::internal(format!("the spec replicas field \".{}\" does not exist", paths.spec_replicas)));
+    }
+    view(paths, object)
+}
+
+fn view(paths: &ScalePaths, object: &Value) -> Result<Value> {
+    let selector = match paths.selector.as_ref().map(|path| object.at(path)).unwrap_or_default() {
+        labels @ Value::Map(members) => {
+            let is_plain = members.values().all(|value| value.as_str().is_some());
+            let selector = LabelSelector::from_value(&if is_plain {
+                map! {"matchLabels": labels}
+            } else {
+                labels.clone()
+            });
+            selector.map_err(|error| Status::bad_request(error.to_string()))?.to_string().into()
+        }
+        text => text.clone(),
+    };
+    let mut metadata = object.metadata().members().clone();
+    metadata.retain(|key, _| {
+        matches!(key.as_str(), "creationTimestamp" | "name" | "namespace" | "resourceVersion" | "uid")
+    });
+    let mut scale = map! {
+        "apiVersion": API_VERSION,
+        "kind": "Scale",
+        "metadata": metadata,
+        "spec": map! {"replicas": object.at(&paths.spec_replicas)},
+        "status": map! {"replicas": object.at(&paths.status_replicas), "selector": selector},
+    };
+    skeg_schema::conform(&mut scale, &scale_schema()).map_err(Status::internal)?;
+    Ok(scale)
+}
+
+/// Makes `change` to the Scale of `parent`, and returns the parent with the result.
+pub(super) fn propose(write: &Write<'_>, change: &Change<'_>, parent: &Value, now: Timestamp) -> Result<Value> {
+    let (paths, schema) = (paths(write.served, parent)?, scale_schema());
+    let mut old = view(paths, parent)?;
+    old.set("metadata.managedFields", skeg_merge::scale_owners(parent, &paths.spec_replicas));
+    let scale = change.propose(write, &Form::transient(API_VERSION, "Scale", &schema), Some(&old), now, &OneVersion)?;
+    let replicas = scale.at("spec.replicas").int();
+    if replicas < 0 && !write.served.is_custom() {
+        let error = FieldError::invalid("spec.replicas", replicas, "must be greater than or equal to 0");
+        return Err(Status::invalid("autoscaling", "Scale", write.name, &[error]));
+    }
+    let mut parent = parent.clone();
+    parent.set(&paths.spec_replicas, replicas);
+    for precondition in ["metadata.resourceVersion", "metadata.uid"] {
+        if !scale.at(precondition).is_null() {
+            parent.set(precondition, scale.at(precondition));
+        }
+    }
+    skeg_merge::restore_scale_owners(&mut parent, &scale, &paths.spec_replicas);
+    Ok(parent)
+}
+
+struct OneVersion;
+
+impl Versions for OneVersion {
+    fn schema(&self, _: &str) -> Option<&Schema> {
+        None
+    }
+
+    fn convert(&self, object: &Value, _: &str) -> Result<Value> {
+        Ok(object.clone())
+    }
+}

@@ -1,0 +1,86 @@
+use skeg_core::{Value, value};
+use skeg_server::Config;
+
+use crate::harness::{Api, names};
+
+pub(crate) const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+pub(crate) const WIDGETS: &str = "/apis/example.com/v1/namespaces/default/widgets";
+const NAME: &str = "widgets.example.com";
+
+pub(crate) fn definition(spec: Value) -> Value {
+    let schema = value!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
+    value!({
+        "metadata": {"name": NAME},
+        "spec": {
+            "group": "example.com", "scope": "Namespaced", "names": {"plural": "widgets", "kind": "Widget"},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
+        },
+    })
+}
+
+pub(crate) fn widget(name: &str, spec: Value) -> Value {
+    skeg_core::map! {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": value!({"name": name}), "spec": spec}
+}
+
+fn coloured(default: Option<&str>) -> Value {
+    let mut crd =
+        definition(value!({"type": "object", "properties": {"colour": {"type": "string", "default": default}}}));
+    crd.make_at("spec.versions").items_mut()[0].set("selectableFields", value!([{"jsonPath": ".spec.colour"}]));
+    crd
+}
+
+#[tokio::test]
+async fn a_definition_is_served_when_its_create_returns_and_after_a_restart() {
+    let api = Api::start().await;
+    api.post(CRDS, &coloured(None)).await.expect(201);
+    let created = api.post(WIDGETS, &widget("a", value!({}))).await.expect(201);
+    let api = api.restart(Config::default()).await;
+    assert_eq!(api.get(&format!("{WIDGETS}/a")).await.expect(200), created);
+    assert!(api.get("/openapi/v3/apis/example.com/v1").await.expect(200).to_string().contains("colour"));
+}
+
+#[tokio::test]
+async fn a_new_default_is_seen_by_selectors_and_stored_by_an_empty_update() {
+    let api = Api::start().await;
+    api.post(CRDS, &coloured(None)).await.expect(201);
+    let created = api.post(WIDGETS, &widget("a", value!({}))).await.expect(201);
+    api.post(WIDGETS, &widget("b", value!({"colour": "blue"}))).await.expect(201);
+    api.patch(&format!("{CRDS}/{NAME}"), &coloured(Some("red"))).await.expect(200);
+
+    assert_eq!(names(&api.get(&format!("{WIDGETS}?fieldSelector=spec.colour=red")).await.expect(200)), ["a"]);
+    let rewritten = api.patch(&format!("{WIDGETS}/a"), &value!({})).await.expect(200);
+    assert_ne!(rewritten.resource_version(), created.resource_version());
+    assert_eq!(api.patch(&format!("{WIDGETS}/a"), &value!({})).await.expect(200), rewritten);
+}
+
+#[tokio::test]
+async fn the_deletion_of_a_definition_goes_on_after_a_restart() {
+    let api = Api::start().await;
+    api.post(CRDS, &coloured(None)).await.expect(201);
+    let mut held = widget("held", value!({}));
+    held.set("metadata.finalizers", vec!["example.com/hold"]);
+    api.post(WIDGETS, &held).await.expect(201);
+    api.delete(&format!("{CRDS}/{NAME}")).await.expect(200);
+
+    let api = api.restart(Config::default()).await;
+    api.post(WIDGETS, &widget("late", value!({}))).await.expect(403);
+    api.patch(&format!("{WIDGETS}/held"), &value!({"metadata": {"finalizers": null}})).await.expect(200);
+    api.gone(CRDS, NAME).await;
+    api.post(CRDS, &coloured(None)).await.expect(201);
+    assert!(names(&api.get(WIDGETS).await.expect(200)).is_empty());
+}
+
+#[tokio::test]
+async fn a_definition_named_like_a_built_in_resource_cannot_reach_its_objects() {
+    let (api, leases) = (Api::start().await, "/apis/coordination.k8s.io/v1/namespaces/default/leases");
+    api.post(leases, &value!({"metadata": {"name": "a"}})).await.expect(201);
+    let mut crd = coloured(None);
+    let approval = value!({"api-approved.kubernetes.io": "unapproved, a test"});
+    crd.set("metadata", value!({"name": "leases.coordination.k8s.io", "annotations": approval}));
+    crd.set("spec.group", "coordination.k8s.io");
+    crd.set("spec.names", value!({"plural": "leases", "kind": "Lease"}));
+    api.post(CRDS, &crd).await.expect(201);
+    api.delete(&format!("{CRDS}/{}", crd.name())).await.expect(200);
+    api.gone(CRDS, crd.name()).await;
+    assert_eq!(names(&api.get(leases).await.expect(200)), ["a"]);
+}

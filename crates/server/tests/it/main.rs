@@ -1,0 +1,11 @@
+//! The server as a client sees it, called in process.
+
+#![cfg(test)]
+
+mod definitions;
+mod deletion;
+mod harness;
+mod listing;
+mod services;
+mod watching;
+mod writing;
