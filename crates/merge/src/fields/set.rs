@@ -75,16 +75,15 @@ impl FieldSet {
 
     pub(crate) fn new(is_member: bool, children: impl IntoIterator<Item = (Str, Self)>) -> Self {
         let children = children.into_iter();
-        let mut steps = Vec::new();
-        let room = children.size_hint().0 + 1;
-        for (step, child) in children.filter(|(_, child)| !child.is_empty()) {
-            if steps.is_empty() {
-                steps.reserve(room);
-                steps.extend(is_member.then(|| (Str::const_new(ITSELF), Self::leaf().0)));
-            }
-            steps.push((step, child.0));
+        let mut steps = Vec::with_capacity(children.size_hint().0 + usize::from(is_member));
+        steps.extend(is_member.then(|| (Str::const_new(ITSELF), Self::leaf().0)));
+        steps.extend(children.map(|(step, child)| (step, child.0)));
+        steps.retain(|(_, child)| !child.is_null());
+        match (is_member, steps.len()) {
+            (false, 0) => Self::default(),
+            (true, 1) => Self::leaf(),
+            _ => Self(Value::Map(steps.into())),
         }
-        if is_member || !steps.is_empty() { Self(Value::Map(steps.into())) } else { Self::default() }
     }
 
     /// The set of one dotted path of member names.

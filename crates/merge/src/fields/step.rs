@@ -5,7 +5,11 @@ use itertools::Itertools;
 use skeg_core::{Str, Value};
 use skeg_schema::{List, ListKind};
 
+/// Room for most steps to items.
+const USUAL_LEN: usize = 64;
+
 /// The step to the member called `name`.
+#[inline]
 pub(crate) fn member(name: &str) -> Str {
     let mut step = Str::const_new("f:");
     step.push_str(name);
@@ -19,22 +23,23 @@ pub(crate) fn member_name(step: &str) -> Option<&str> {
 
 /// The step to an item of `list`.
 pub(crate) fn item(item: &Value, list: &List) -> Str {
+    let mut step = String::with_capacity(USUAL_LEN);
     if list.kind == ListKind::Set {
-        let mut step = Str::const_new("v:");
+        step.push_str("v:");
         push_json(&mut step, item);
-        return step;
-    }
-    let mut step = Str::const_new("k:{");
-    for (position, (name, value)) in keys(item, list).enumerate() {
-        if position > 0 {
-            step.push(',');
+    } else {
+        step.push_str("k:{");
+        for (position, (name, value)) in keys(item, list).enumerate() {
+            if position > 0 {
+                step.push(',');
+            }
+            push_quoted(&mut step, name);
+            step.push(':');
+            push_json(&mut step, value);
         }
-        push_quoted(&mut step, name);
-        step.push(':');
-        push_json(&mut step, value);
+        step.push('}');
     }
-    step.push('}');
-    step
+    step.into()
 }
 
 /// The fields that identify an item of a keyed list, in order of their names. Defaults fill in for missing ones.
@@ -99,7 +104,7 @@ pub(crate) fn go_json(value: &Value) -> String {
     )
 }
 
-fn push_json(step: &mut Str, value: &Value) {
+fn push_json(step: &mut String, value: &Value) {
     match value {
         Value::String(text) => push_quoted(step, text),
         Value::Int(number) => step.push_str(itoa::Buffer::new().format(*number)),
@@ -107,9 +112,10 @@ fn push_json(step: &mut Str, value: &Value) {
     }
 }
 
-fn push_quoted(step: &mut Str, text: &str) {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&')) {
-        step.reserve(text.len() + r#"""}"#.len());
+fn push_quoted(step: &mut String, text: &str) {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') & !matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&');
+    // Without an early exit, the loop has no branches.
+    if text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
         step.extend(["\"", text, "\""]);
     } else {
         step.push_str(&go_json(&text.into()));
