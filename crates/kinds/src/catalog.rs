@@ -3,22 +3,39 @@
 use skeg_schema::builtin;
 
 use crate::engine::{self, Declarations, Kind, Type};
-use crate::{Resource, apiextensions, apps, batch, meta, pod};
+use crate::{
+    Resource, admission, apiextensions, apps, autoscaling, batch, certificates, coordination, core_v1, events, meta,
+    networking, pod, policy, rbac, scheduling, service, storage,
+};
 
 static FILES: &[&Declarations] = &[
     // In order of their paths.
+    &admission::webhook::RULES,
     &apiextensions::RULES,
     &apps::daemon_set::RULES,
     &apps::deployment::RULES,
     &apps::replica_set::RULES,
     &apps::revision::RULES,
     &apps::stateful_set::RULES,
+    &autoscaling::RULES,
     &batch::cron_job::RULES,
     &batch::job::RULES,
     &batch::policies::RULES,
     &batch::status::RULES,
+    &certificates::RULES,
+    &coordination::RULES,
+    &core_v1::config::RULES,
+    &core_v1::limit_range::RULES,
+    &core_v1::namespace::RULES,
+    &core_v1::node::RULES,
+    &core_v1::quota::RULES,
+    &core_v1::service_account::RULES,
+    &events::RULES,
     &meta::condition::RULES,
     &meta::selector::RULES,
+    &networking::allocation::RULES,
+    &networking::ingress::RULES,
+    &networking::policy::RULES,
     &pod::RULES,
     &pod::container::RULES,
     &pod::environment::RULES,
@@ -30,6 +47,16 @@ static FILES: &[&Declarations] = &[
     &pod::status::RULES,
     &pod::template::RULES,
     &pod::volume::RULES,
+    &policy::RULES,
+    &rbac::RULES,
+    &scheduling::RULES,
+    &service::endpoints::RULES,
+    &service::load_balancer::RULES,
+    &service::spec::RULES,
+    &storage::claim::RULES,
+    &storage::class::RULES,
+    &storage::csi::RULES,
+    &storage::volume::RULES,
 ];
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {

@@ -78,6 +78,30 @@ pub(crate) fn check_domain_prefixed_path(name: &Cursor<'_>) {
     }
 }
 
+/// `name`, which is reported at `field`, is a subdomain of at least `segments` labels.
+pub(crate) fn check_domain(field: &Cursor<'_>, name: &str, segments: usize) {
+    let problems = dns_subdomain(name);
+    if field.is_zero() {
+        field.required("");
+    } else if !problems.is_empty() {
+        field.invalid_as(name, problems.join(","));
+    } else if name.split('.').count() < segments {
+        let count = if segments == 2 { "two" } else { "three" };
+        field.invalid_as(name, format!("should be a domain with at least {count} segments separated by dots"));
+    } else {
+        name.split('.').filter(|_| segments == 2).for_each(|label| field.form_of(label, names::dns_label));
+    }
+}
+
+/// The group and the version in an `apiVersion`, if it has no more parts than those.
+pub(crate) fn check_group_version<'a>(field: &Cursor<'a>) -> Option<(&'a str, &'a str)> {
+    if field.text().matches('/').count() > 1 {
+        field.invalid(format!("unexpected GroupVersion string: {}", field.text()));
+        return None;
+    }
+    Some(skeg_core::split_api_version(field.text()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -45,16 +45,30 @@
 pub mod custom;
 
 mod address;
+mod admission;
 mod amounts;
-mod apps;
-mod batch;
 mod apiextensions;
+mod apps;
+mod autoscaling;
+mod batch;
+mod block;
 mod catalog;
+mod certificates;
+mod coordination;
+mod core_v1;
+mod embedded;
 mod engine;
+mod events;
 mod formats;
 mod meta;
+mod networking;
 mod pod;
+mod policy;
+mod rbac;
 mod resource;
+mod scheduling;
+mod service;
+mod storage;
 #[cfg(test)]
 mod testing;
 
@@ -62,3 +76,4 @@ pub use catalog::builtin;
 pub use engine::age;
 pub use meta::{Finalizers, Naming, validate_metadata};
 pub use resource::{Column, Policy, Resource, Rules, ScalePaths, Selectable, StoredAs, Write};
+pub use service::validate_service_addresses;

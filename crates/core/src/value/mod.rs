@@ -234,6 +234,18 @@ impl Value {
         }
     }
 
+    /// As [`set`](Self::set), unless the path already has a value.
+    pub fn set_default(&mut self, path: &str, value: impl Into<Value>) {
+        if self.at(path).is_null() {
+            self.set(path, value);
+        }
+    }
+
+    /// The items of the list at a dotted path, for editing.
+    pub fn each_mut(&mut self, path: &str) -> std::slice::IterMut<'_, Value> {
+        self.at_mut(path).map(Self::items_mut).unwrap_or_default().iter_mut()
+    }
+
     /// Takes out the member at a dotted path.
     pub fn remove(&mut self, path: &str) -> Option<Value> {
         match path.rsplit_once('.') {

@@ -1,11 +1,12 @@
 //! How a CRD's objects get from one version to another.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use skeg_core::{Value, names};
+use skeg_core::Value;
 
+use crate::admission::webhook::check_review_versions;
+use crate::certificates::has_certificate;
 use crate::custom::is_established;
-use crate::engine::{Cursor, Seen};
+use crate::embedded::bytes;
+use crate::engine::Cursor;
 
 pub(super) fn check(conversion: &Cursor<'_>) {
     let (strategy, webhook) = (conversion.get("strategy"), conversion.get("webhook"));
@@ -32,18 +33,6 @@ pub(super) fn check(conversion: &Cursor<'_>) {
     }
 }
 
-fn check_review_versions(versions: &Cursor<'_>) {
-    let mut seen = Seen::default();
-    for version in versions.items() {
-        if seen.insert(version.text()) {
-            version.form(names::dns_1035_label)
-        } else {
-            version.invalid("duplicate version")
-        }
-    }
-    versions.ensure(seen.contains(&"v1") || seen.contains(&"v1beta1"), "must include at least one of v1, v1beta1");
-}
-
 /// Installers create a CRD with a placeholder for a controller to replace. Only a working bundle may not be spoilt.
 fn check_ca_bundle(bundle: &Cursor<'_>) {
     let (new, old) = (bundle.root().value(), bundle.root().old().value());
@@ -54,12 +43,6 @@ fn check_ca_bundle(bundle: &Cursor<'_>) {
 
 /// Whether the conversion webhook has a CA bundle without any certificate in it.
 pub(crate) fn has_unusable_ca_bundle(crd: &Value) -> bool {
-    const DER_SEQUENCE: u8 = 0x30;
-    let bundle = STANDARD.decode(crd.at("spec.conversion.webhook.clientConfig.caBundle").text()).unwrap_or_default();
-    let is_certificate = |block: &str| {
-        let body = block.split_once("-----END CERTIFICATE-----").map(|(body, _)| body.replace(char::is_whitespace, ""));
-        body.and_then(|body| STANDARD.decode(body).ok()).is_some_and(|der| der.first() == Some(&DER_SEQUENCE))
-    };
-    !bundle.is_empty()
-        && !String::from_utf8_lossy(&bundle).split("-----BEGIN CERTIFICATE-----").skip(1).any(is_certificate)
+    let bundle = bytes(crd.at("spec.conversion.webhook.clientConfig.caBundle"));
+    !bundle.is_empty() && !has_certificate(&bundle)
 }

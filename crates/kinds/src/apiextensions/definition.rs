@@ -37,9 +37,6 @@ pub(crate) static RULES: Declarations = Declarations {
             listKind: IfNotZero, Check(differs_from_kind);
             categories: Each(&[Form(resource_name)]);
         }
-        "apiextensions.v1.ServiceReference" {
-            port: Default(&443);
-        }
     },
 };
 

@@ -169,6 +169,13 @@ impl Cursor<'_> {
         }
     }
 
+    /// As `unique`, passing over the items that lack the field.
+    pub(crate) fn unique_where_set(&self, key: &str) {
+        let mut seen = Seen::default();
+        let repeats = self.items().filter(|item| !item.at(key).is_zero() && !seen.insert(item.at(key).text()));
+        repeats.for_each(|item| item.get(key).duplicate());
+    }
+
     pub(crate) fn immutable(&self) {
         self.ensure(!self.changed(), "field is immutable");
     }

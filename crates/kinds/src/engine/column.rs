@@ -12,6 +12,9 @@ use super::cursor::schema_at;
 /// What a cell shows for nothing.
 pub(crate) const NONE: &str = "<none>";
 
+/// What a cell shows for an optional field that is not set.
+pub(crate) const UNSET: &str = "<unset>";
+
 /// One column, with the way to its cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Column {
@@ -27,11 +30,12 @@ pub(crate) struct Column {
 #[derive(Clone, Copy)]
 enum Source {
     Path(&'static str),
+    Count(&'static str),
     Computed(fn(&Cursor<'_>) -> Value),
 }
 
 impl Column {
-    pub(crate) const NAME: Self = Self { format: "name", ..Self::at("Name", "metadata.name") };
+    pub(crate) const NAME: Self = Self::at("Name", "metadata.name").naming();
     pub(crate) const AGE: Self = Self::at("Age", "metadata.creationTimestamp").or("<unknown>");
 
     /// The columns of a kind that has none of its own.
@@ -63,6 +67,25 @@ impl Column {
         cell: fn(&Cursor<'_>) -> Value,
     ) -> Self {
         Self { source: Source::Computed(cell), ..Self::at(name, description) }
+    }
+
+    /// The number of items or members at a dotted path.
+    pub(crate) const fn count(name: &'static str, path: &'static str) -> Self {
+        Self { source: Source::Count(path), ..Self::at(name, path) }.typed("integer")
+    }
+
+    /// Marks a column whose cells are names of objects.
+    pub(crate) const fn naming(self) -> Self {
+        Self { format: "name", ..self }
+    }
+
+    /// Gives each row a cell, but the table no heading for it.
+    pub(crate) const fn unheaded(self) -> Self {
+        Self { name: "", ..self }
+    }
+
+    pub(super) fn has_heading(&self) -> bool {
+        !self.name.is_empty()
     }
 
     /// Shows only with `-o wide`.
@@ -99,6 +122,7 @@ impl Column {
     pub(super) fn cell(&self, object: &Cursor<'_>) -> Value {
         let cell = match self.source {
             Source::Computed(cell) => cell(object),
+            Source::Count(path) => object.get(path).len().into(),
             Source::Path(path) => {
                 let field = object.get(path);
                 match field.schema().shape {
@@ -145,6 +169,12 @@ pub(crate) fn duration(seconds: i64) -> String {
         (count, rest) if count < detailed && rest > 0 => format!("{count}{unit}{rest}{small_unit}"),
         (count, _) => format!("{count}{unit}"),
     }
+}
+
+/// The name of a class, with a mark if any of `annotations` makes it the default.
+pub(crate) fn class_name(class: &Cursor<'_>, annotations: &[&str]) -> Value {
+    let is_default = annotations.iter().any(|key| class.value().annotation(key) == Some("true"));
+    format!("{}{}", class.value().name(), if is_default { " (default)" } else { "" }).into()
 }
 
 /// The parts with commas between them.

@@ -25,6 +25,7 @@ pub(crate) struct Kind {
     pub(crate) create_on_update: bool,
     pub(crate) update_needs_version: bool,
     pub(crate) delete_returns_object: bool,
+    /// With this, all that follows is about the stored form.
     pub(crate) stored_as: Option<StoredAs>,
     pub(crate) deprecation: Option<&'static str>,
 

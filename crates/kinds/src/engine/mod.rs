@@ -2,6 +2,7 @@
 
 mod checks;
 mod column;
+mod converted;
 mod cursor;
 mod kind;
 mod plan;
@@ -13,7 +14,8 @@ mod strategy;
 mod tests;
 
 pub use column::age;
-pub(crate) use column::{Column, NONE, duration, joined};
+pub(crate) use column::{Column, NONE, UNSET, class_name, duration, joined};
+pub(crate) use converted::{conformed, schema_of};
 pub(crate) use cursor::{Cursor, Walk};
 pub(crate) use kind::{Declarations, Kind, Subresource};
 pub(crate) use rule::{Empty, Rule, Type, types};

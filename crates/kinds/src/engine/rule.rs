@@ -46,6 +46,8 @@ pub(crate) enum Rule {
     Forbidden(&'static str),
     /// An update leaves the field as it is, set or not.
     Immutable,
+    /// As `Immutable`, but a change is forbidden, for this reason.
+    Fixed(&'static str),
 
     /// Text of this format.
     Form(Format),
@@ -60,6 +62,8 @@ pub(crate) enum Rule {
     Port,
     MaxBytes(usize),
     MaxItems(usize),
+    /// As `MaxItems`, and the line ends if there are more.
+    Limit(usize),
     /// The items differ in this text field, or as text themselves if it is `""`.
     Unique(&'static str),
     Labels,
@@ -147,6 +151,8 @@ pub(super) fn apply<'a>(rules: &[Rule], mut at: Cursor<'a>) -> Option<Cursor<'a>
             Rule::Needed(detail) => proceed(at.require(detail))?,
             Rule::Forbidden(detail) => at.forbid(detail),
             Rule::Immutable => at.immutable(),
+            Rule::Fixed(reason) if at.changed() => at.forbidden(reason),
+            Rule::Fixed(_) => {}
             Rule::When(test) => proceed(test(&at))?,
             Rule::OnCreate => proceed(!at.is_update())?,
             Rule::OnUpdate => proceed(at.is_update())?,
@@ -164,6 +170,7 @@ pub(super) fn apply<'a>(rules: &[Rule], mut at: Cursor<'a>) -> Option<Cursor<'a>
             Rule::Port => at.port(),
             Rule::MaxBytes(limit) => at.max_bytes(limit),
             Rule::MaxItems(limit) => at.max_items(limit),
+            Rule::Limit(limit) => proceed(at.passes(|| at.max_items(limit)))?,
             Rule::Unique(key) => at.unique(key),
             Rule::Labels => at.labels(),
             Rule::Annotations => at.annotations(),

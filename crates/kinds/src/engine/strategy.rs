@@ -3,8 +3,9 @@
 use skeg_core::field::{Findings, Path};
 use skeg_core::time::Timestamp;
 use skeg_core::{Map, Value, map};
-use skeg_schema::{ApiResource, Schema, conform};
+use skeg_schema::{ApiResource, Schema, builtin, conform};
 
+use super::converted::Converted;
 use super::cursor::{equivalent, schema_at};
 use super::plan::fill_defaults;
 use super::{Kind, Subresource, Walk};
@@ -35,8 +36,13 @@ pub(crate) fn resource(kind: &'static Kind, api: &'static ApiResource, schema: S
         stored_as: kind.stored_as,
         deprecation: kind.deprecation.map(String::from),
     };
-    let rules = Strategy { kind, schema: schema.clone(), namespaced: api.namespaced, has_status: has("status") };
-    Resource { api: api.clone(), schema, policy, rules: Box::new(rules) }
+    let strategy = |schema| Box::new(Strategy { kind, schema, namespaced: api.namespaced, has_status: has("status") });
+    let rules: Box<dyn Rules> =
+        match kind.stored_as.and_then(|form| Some((form, builtin::kind(form.api_version, kind.kind)?))) {
+            Some((form, stored)) => Box::new(Converted { schema: schema.clone(), form, stored: strategy(stored) }),
+            None => strategy(schema.clone()),
+        };
+    Resource { api: api.clone(), schema, policy, rules }
 }
 
 struct Strategy {
@@ -124,7 +130,12 @@ impl Rules for Strategy {
     }
 
     fn columns(&self) -> Vec<Column> {
-        self.kind.columns.iter().map(|column| column.definition(&self.schema)).collect()
+        self.kind
+            .columns
+            .iter()
+            .filter(|column| column.has_heading())
+            .map(|column| column.definition(&self.schema))
+            .collect()
     }
 
     fn row(&self, object: &Value, now: Timestamp) -> Value {

@@ -21,7 +21,7 @@ fn fits(rule: &Rule, schema: &Schema) -> bool {
         }
         Rule::NonNegative => matches!(shape, Shape::Int32 | Shape::Int64 | Shape::IntOrString | Shape::Quantity),
         Rule::Labels | Rule::Annotations => matches!(shape, Shape::Map(_)),
-        Rule::MaxItems(_) => inner.is_some(),
+        Rule::MaxItems(_) | Rule::Limit(_) => inner.is_some(),
         Rule::Unique(key) => inner.is_some_and(|item| key.is_empty() || schema_at(item, key).is_some()),
         Rule::Each(rules) => inner.is_some_and(|item| rules.iter().all(|rule| !rule.edits() && fits(rule, item))),
         _ => true,

@@ -112,6 +112,14 @@ fn check_owners(owners: &Cursor<'_>) {
     }
 }
 
+fn lacks_domain(finalizer: &Cursor<'_>) -> bool {
+    !finalizer.text().contains('/') && !finalizer.is_any(&STANDARD_FINALIZERS)
+}
+
+pub(crate) fn check_finalizer_domain(finalizer: &Cursor<'_>) {
+    finalizer.ensure(!lacks_domain(finalizer), "name is neither a standard finalizer name nor is it fully qualified");
+}
+
 fn check_finalizers(finalizers: &Cursor<'_>, policy: Finalizers) {
     if finalizers.is_zero() {
         return;
@@ -122,11 +130,9 @@ fn check_finalizers(finalizers: &Cursor<'_>, policy: Finalizers) {
     finalizers.ensure(!both, "finalizer orphan and foregroundDeletion cannot be both set");
 
     let old: Seen<_> = finalizers.old().value().items().iter().map(Value::text).collect();
-    for bare in finalizers.items().filter(|name| !name.text().contains('/') && !name.is_any(&STANDARD_FINALIZERS)) {
+    for bare in finalizers.items().filter(lacks_domain) {
         match policy {
-            Finalizers::Qualified => {
-                bare.invalid("name is neither a standard finalizer name nor is it fully qualified")
-            }
+            Finalizers::Qualified => check_finalizer_domain(&bare),
             Finalizers::Warned if !old.contains(&bare.text()) => {
                 let path = if bare.text().contains('.') { " including a path (/)" } else { "" };
                 finalizers.warn(format_args!(

@@ -89,46 +89,49 @@ pub(crate) static RULES: Declarations = Declarations {
             volumeID: Required;
             partition: Check(check_partition);
         }
-        "core.v1.ISCSIVolumeSource" {
+        "core.v1.ISCSIVolumeSource", "core.v1.ISCSIPersistentVolumeSource" {
             iscsiInterface: Default(&"default");
             targetPortal: Required;
             iqn: Required, Check(check_iscsi_name);
             lun: Between(0, 255);
             self: Check(check_chap);
-            initiatorName: Check(check_iscsi_name), Check(check_initiator_fits);
+            initiatorName: Named("initiatorname"), Check(check_iscsi_name);
+        }
+        "core.v1.ISCSIVolumeSource" {
+            initiatorName: Check(check_initiator_fits);
         }
         "core.v1.FCVolumeSource" {
             self: Check(check_fibre_channel);
         }
-        "core.v1.GlusterfsVolumeSource" {
+        "core.v1.GlusterfsVolumeSource", "core.v1.GlusterfsPersistentVolumeSource" {
             endpoints, path: Required;
         }
         "core.v1.FlockerVolumeSource" {
             self: Check(check_one_dataset);
             datasetName: Holds(|name| !name.text().contains('/'), "must not contain '/'");
         }
-        "core.v1.RBDVolumeSource" {
+        "core.v1.RBDVolumeSource", "core.v1.RBDPersistentVolumeSource" {
             monitors, image: Required;
             pool: Default(&"rbd");
             user: Default(&"admin");
             keyring: Default(&"/etc/ceph/keyring");
         }
-        "core.v1.CinderVolumeSource" {
+        "core.v1.CinderVolumeSource", "core.v1.CinderPersistentVolumeSource" {
             volumeID: Required;
             secretRef: Check(check_secret_is_named);
         }
-        "core.v1.CephFSVolumeSource" {
+        "core.v1.CephFSVolumeSource", "core.v1.CephFSPersistentVolumeSource" {
             monitors: Required;
         }
         "core.v1.QuobyteVolumeSource" {
             self: Check(check_quobyte_registry);
             volume: Required;
         }
-        "core.v1.FlexVolumeSource" {
+        "core.v1.FlexVolumeSource", "core.v1.FlexPersistentVolumeSource" {
             driver: Required;
             options: Check(check_flex_options);
         }
-        "core.v1.AzureFileVolumeSource" {
+        "core.v1.AzureFileVolumeSource", "core.v1.AzureFilePersistentVolumeSource" {
             secretName, shareName: Required;
         }
         "core.v1.AzureDiskVolumeSource" {
@@ -148,12 +151,12 @@ pub(crate) static RULES: Declarations = Declarations {
         "core.v1.PortworxVolumeSource" {
             volumeID: Required;
         }
-        "core.v1.ScaleIOVolumeSource" {
+        "core.v1.ScaleIOVolumeSource", "core.v1.ScaleIOPersistentVolumeSource" {
             gateway, system, volumeName: Required;
             storageMode: Default(&"ThinProvisioned");
             fsType: Default(&"xfs");
         }
-        "core.v1.StorageOSVolumeSource" {
+        "core.v1.StorageOSVolumeSource", "core.v1.StorageOSPersistentVolumeSource" {
             volumeName: Required, Form(dns_label);
             volumeNamespace: Form(dns_label);
             secretRef: Check(check_secret_is_named);
@@ -206,7 +209,11 @@ fn default_source(volume: &mut Value) {
 
 fn check_source(volume: &Cursor<'_>) {
     // All that a volume has besides its name is sources, so the search can end once they are found.
-    let mut sources = volume.set_among(SOURCES).take(volume.len().saturating_sub(1));
+    check_one_source(volume, volume.set_among(SOURCES).take(volume.len().saturating_sub(1)));
+}
+
+/// Checks the first of a volume's `sources`, which should be its only one.
+pub(crate) fn check_one_source<'a>(volume: &Cursor<'_>, mut sources: impl Iterator<Item = Cursor<'a>>) {
     sources.next().map_or_else(|| volume.required("must specify a volume type"), |source| source.validate());
     for extra in sources {
         // Kubernetes spells two of these its own way.
@@ -230,7 +237,7 @@ fn check_partition(partition: &Cursor<'_>) {
 }
 
 /// An iSCSI qualified name, or one of the two hexadecimal forms.
-pub(crate) fn check_iscsi_name(name: &Cursor<'_>) {
+fn check_iscsi_name(name: &Cursor<'_>) {
     let digits = |text: &str, len: usize| text.len() == len && text.bytes().all(|byte| byte.is_ascii_digit());
     let qualified = |text: &str| {
         let (year, rest) = text.strip_prefix('.')?.split_once('-')?;
@@ -250,7 +257,7 @@ pub(crate) fn check_iscsi_name(name: &Cursor<'_>) {
     name.ensure(valid, "must be valid format");
 }
 
-pub(crate) fn check_chap(iscsi: &Cursor<'_>) {
+fn check_chap(iscsi: &Cursor<'_>) {
     if iscsi.at("chapAuthDiscovery").is_true() || iscsi.at("chapAuthSession").is_true() {
         iscsi.get("secretRef").require("");
     }
@@ -304,7 +311,7 @@ fn check_quobyte_registry(quobyte: &Cursor<'_>) {
     }
 }
 
-pub(crate) fn check_flex_options(options: &Cursor<'_>) {
+fn check_flex_options(options: &Cursor<'_>) {
     for (key, option) in options.members() {
         let domain = format!(".{}", key.split('/').next().unwrap_or(key).to_lowercase());
         if domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io") {

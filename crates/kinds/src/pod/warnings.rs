@@ -34,19 +34,24 @@ const RETIRED_SOURCES: [(&str, &str); 9] = [
 /// How many earlier ports with the same number each port is compared with, so that warnings stay few.
 const PORTS_COMPARED: usize = 8;
 
+/// The release in which a beta node label was deprecated, and the label that took its place.
+pub(crate) fn node_label_successor(key: &str) -> Option<(&'static str, &'static str)> {
+    match key {
+        "beta.kubernetes.io/arch" => Some(("v1.14", "kubernetes.io/arch")),
+        "beta.kubernetes.io/os" => Some(("v1.14", "kubernetes.io/os")),
+        "beta.kubernetes.io/instance-type" => Some(("v1.17", "node.kubernetes.io/instance-type")),
+        "failure-domain.beta.kubernetes.io/region" => Some(("v1.17", "topology.kubernetes.io/region")),
+        "failure-domain.beta.kubernetes.io/zone" => Some(("v1.17", "topology.kubernetes.io/zone")),
+        _ => None,
+    }
+}
+
 /// What to say of a node label that has been replaced.
 pub(crate) fn replaced_node_label(key: &str) -> Option<String> {
-    let (since, successor) = match key {
-        "beta.kubernetes.io/arch" => ("v1.14", "kubernetes.io/arch"),
-        "beta.kubernetes.io/os" => ("v1.14", "kubernetes.io/os"),
-        "beta.kubernetes.io/instance-type" => ("v1.17", "node.kubernetes.io/instance-type"),
-        "failure-domain.beta.kubernetes.io/region" => ("v1.17", "topology.kubernetes.io/region"),
-        "failure-domain.beta.kubernetes.io/zone" => ("v1.17", "topology.kubernetes.io/zone"),
-        "node-role.kubernetes.io/master" => {
-            return Some("use \"node-role.kubernetes.io/control-plane\" instead".into());
-        }
-        _ => return None,
-    };
+    if key == "node-role.kubernetes.io/master" {
+        return Some("use \"node-role.kubernetes.io/control-plane\" instead".into());
+    }
+    let (since, successor) = node_label_successor(key)?;
     Some(format!("deprecated since {since}; use {successor:?} instead"))
 }
 
@@ -118,7 +123,7 @@ pub(crate) fn warn_of_claim(spec: &Cursor<'_>) {
     }
 }
 
-fn warn_of_node_label(key: &Cursor<'_>) {
+pub(crate) fn warn_of_node_label(key: &Cursor<'_>) {
     if let Some(warning) = replaced_node_label(key.text()) {
         key.warn(format_args!("{} is {warning}", key.text()));
     }
