@@ -1,0 +1,84 @@
+use std::time::{Duration, SystemTime};
+
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    KeyUsagePurpose, PublicKeyData,
+};
+
+use super::{Identity, TlsError};
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const AUTHORITY_YEARS: u32 = 100;
+const LEAF_YEARS: u32 = 10;
+
+/// A certificate authority. All keys are P-256, which take microseconds to generate.
+pub struct Authority {
+    identity: Identity,
+    issuer: Issuer<'static, KeyPair>,
+}
+
+impl Authority {
+    /// A new, self-signed authority called `name`.
+    pub fn generate(name: &str) -> Result<Self, TlsError> {
+        let key = KeyPair::generate().map_err(TlsError::Issue)?;
+        let mut params = params(name, AUTHORITY_YEARS);
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.key_usages.push(KeyUsagePurpose::KeyCertSign);
+        let certificate = params.self_signed(&key).map_err(TlsError::Issue)?.pem();
+        Ok(Self { identity: Identity { certificate, key: key.serialize_pem() }, issuer: Issuer::new(params, key) })
+    }
+
+    /// The authority whose [`Authority::identity`] was kept.
+    pub fn load(identity: Identity) -> Result<Self, TlsError> {
+        let (chain, key) = identity.parse()?;
+        let key = KeyPair::try_from(&key).map_err(TlsError::Issue)?;
+        let sound = x509_parser::parse_x509_certificate(&chain[0]).is_ok_and(|(_, certificate)| {
+            certificate.public_key().raw == key.subject_public_key_info() && certificate.verify_signature(None).is_ok()
+        });
+        if !sound {
+            return Err(TlsError::Mismatch);
+        }
+        Ok(Self { identity, issuer: Issuer::from_ca_cert_der(&chain[0], key).map_err(TlsError::Issue)? })
+    }
+
+    /// The authority's own certificate and key.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// Issues a serving certificate for these DNS names and IP addresses.
+    pub fn server(&self, hosts: impl IntoIterator<Item = impl Into<String>>) -> Result<Identity, TlsError> {
+        let hosts = CertificateParams::new(Vec::from_iter(hosts.into_iter().map(Into::into)));
+        let mut params = params("skeg", LEAF_YEARS);
+        params.subject_alt_names = hosts.map_err(TlsError::Issue)?.subject_alt_names;
+        self.issue(params, ExtendedKeyUsagePurpose::ServerAuth)
+    }
+
+    /// Issues a client certificate for `user` in `group`.
+    pub fn client(&self, user: &str, group: &str) -> Result<Identity, TlsError> {
+        let mut params = params(user, LEAF_YEARS);
+        params.distinguished_name.push(DnType::OrganizationName, group);
+        self.issue(params, ExtendedKeyUsagePurpose::ClientAuth)
+    }
+
+    fn issue(&self, mut params: CertificateParams, purpose: ExtendedKeyUsagePurpose) -> Result<Identity, TlsError> {
+        let key = KeyPair::generate().map_err(TlsError::Issue)?;
+        params.is_ca = IsCa::ExplicitNoCa;
+        params.extended_key_usages.push(purpose);
+        // Python's ssl module refuses a certificate without it.
+        params.use_authority_key_identifier_extension = true;
+        let certificate = params.signed_by(&key, &self.issuer).map_err(TlsError::Issue)?;
+        Ok(Identity { certificate: certificate.pem(), key: key.serialize_pem() })
+    }
+}
+
+fn params(common_name: &str, years: u32) -> CertificateParams {
+    let mut params = CertificateParams::default();
+    params.distinguished_name = DistinguishedName::new();
+    params.distinguished_name.push(DnType::CommonName, common_name);
+    params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+    // A peer's clock may be behind.
+    params.not_before = (SystemTime::now() - DAY).into();
+    params.not_after = (SystemTime::now() + DAY * 365 * years).into();
+    params
+}

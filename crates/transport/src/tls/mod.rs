@@ -1,0 +1,72 @@
+//! Certificates, and the TLS settings of both ends.
+
+mod authority;
+mod client;
+mod server;
+mod trust;
+
+use std::sync::Arc;
+
+use rustls::CipherSuite;
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::pem::{self, PemObject};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+
+pub use self::authority::Authority;
+pub use self::client::ClientTls;
+pub use self::server::ServerTls;
+
+/// A certificate and its private key.
+#[derive(Clone)]
+pub struct Identity {
+    /// The certificate, then any intermediates, as PEM.
+    pub certificate: String,
+    /// The key, as PEM.
+    pub key: String,
+}
+
+impl Identity {
+    fn parse(&self) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>), TlsError> {
+        let key = PrivateKeyDer::from_pem_slice(without_bom(self.key.as_bytes())).map_err(TlsError::Key)?;
+        Ok((certificates(self.certificate.as_bytes())?, key))
+    }
+}
+
+/// Why certificates or keys cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum TlsError {
+    /// The text holds no certificate, or a malformed one.
+    #[error("cannot read a PEM certificate: {0}")]
+    Certificate(pem::Error),
+    /// The text holds no private key, or a malformed one.
+    #[error("cannot read a PEM private key: {0}")]
+    Key(pem::Error),
+    /// An authority's certificate does not go with its key.
+    #[error("the certificate was not signed by its key")]
+    Mismatch,
+    /// A certificate could not be made.
+    #[error("cannot issue certificates: {0}")]
+    Issue(rcgen::Error),
+    /// TLS does not support what was given.
+    #[error(transparent)]
+    Unusable(#[from] rustls::Error),
+}
+
+/// The certificates in `pem`: at least one.
+fn certificates(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, TlsError> {
+    let found = CertificateDer::pem_slice_iter(without_bom(pem)).collect::<Result<Vec<_>, _>>();
+    let found = found.map_err(TlsError::Certificate)?;
+    if found.is_empty() { Err(TlsError::Certificate(pem::Error::NoItemsFound)) } else { Ok(found) }
+}
+
+fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
+fn provider() -> Arc<CryptoProvider> {
+    #[expect(deprecated, reason = "aws-lc gathers jitter entropy on first use, which outlasts the rest of start-up")]
+    let mut provider = rustls::crypto::ring::default_provider();
+    // The cheapest suite, and the one that kube-apiserver picks.
+    provider.cipher_suites.sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
+    Arc::new(provider)
+}

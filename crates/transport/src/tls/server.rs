@@ -1,0 +1,111 @@
+use std::sync::Arc;
+
+use rustls::client::danger::HandshakeSignatureValid;
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::{CertificateDer, UnixTime};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
+use rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
+use rustls::{DigitallySignedStruct, DistinguishedName, Error, ServerConfig, SignatureScheme};
+use skeg_core::User;
+use tokio_rustls::TlsAcceptor;
+
+use super::trust::Trust;
+use super::{Identity, TlsError, certificates, provider};
+
+/// Who a server is, and whose client certificates name a user.
+#[derive(Clone)]
+pub struct ServerTls {
+    pub(crate) acceptor: TlsAcceptor,
+    clients: Option<Arc<Clients>>,
+}
+
+impl ServerTls {
+    /// Serves as `identity`. With `client_authorities` (PEM), clients are invited to present a certificate.
+    pub fn new(identity: &Identity, client_authorities: Option<&[u8]>) -> Result<Self, TlsError> {
+        let provider = provider();
+        let clients = client_authorities.map(|pem| Clients::new(pem, &provider).map(Arc::new)).transpose()?;
+        let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let builder = match &clients {
+            Some(clients) => builder.with_client_cert_verifier(clients.clone()),
+            None => builder.with_no_client_auth(),
+        };
+        let (chain, key) = identity.parse()?;
+        let mut config = builder.with_single_cert(chain, key)?;
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        config.ignore_client_order = true;
+        // Kubernetes clients keep their connections, and do not resume sessions.
+        config.session_storage = Arc::new(NoServerSessionStorage {});
+        config.send_tls13_tickets = 0;
+        Ok(Self { acceptor: Arc::new(config).into(), clients })
+    }
+
+    /// The user that a client's certificates name, if they are valid: the common name, in each organization.
+    pub(crate) fn user(&self, chain: &[CertificateDer<'_>]) -> Option<User> {
+        let (leaf, intermediates) = chain.split_first()?;
+        let (Clients { trust, verifier }, now) = (self.clients.as_deref()?, UnixTime::now());
+        if !trust.pins(leaf, now, |usage| usage.client_auth) {
+            verifier.verify_client_cert(leaf, intermediates, now).ok()?;
+        }
+        let (_, leaf) = x509_parser::parse_x509_certificate(leaf).ok()?;
+        let name = leaf.subject().iter_common_name().last()?.as_str().ok().filter(|name| !name.is_empty())?;
+        let groups = leaf.subject().iter_organization().filter_map(|group| group.as_str().ok());
+        Some(User { name: name.into(), groups: groups.map(Into::into).collect(), ..User::default() })
+    }
+}
+
+/// The handshake proves only that a client holds its certificate's key. The certificate is judged afterwards, so
+/// that a client with a stale one gets a 401 that it can show, or can still use a token.
+#[derive(Debug)]
+struct Clients {
+    trust: Trust,
+    verifier: Arc<dyn ClientCertVerifier>,
+}
+
+impl Clients {
+    fn new(pem: &[u8], provider: &Arc<CryptoProvider>) -> Result<Self, TlsError> {
+        let trust = Trust(certificates(pem)?);
+        let verifier = WebPkiClientVerifier::builder_with_provider(trust.roots().into(), provider.clone()).build();
+        Ok(Self { trust, verifier: verifier.map_err(|error| Error::General(error.to_string()))? })
+    }
+}
+
+impl ClientCertVerifier for Clients {
+    fn client_auth_mandatory(&self) -> bool {
+        false
+    }
+
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        self.verifier.root_hint_subjects()
+    }
+
+    fn verify_client_cert(
+        &self,
+        _leaf: &CertificateDer<'_>,
+        _intermediates: &[CertificateDer<'_>],
+        _now: UnixTime,
+    ) -> Result<ClientCertVerified, Error> {
+        Ok(ClientCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        self.verifier.verify_tls12_signature(message, leaf, signature)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        self.verifier.verify_tls13_signature(message, leaf, signature)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.verifier.supported_verify_schemes()
+    }
+}
