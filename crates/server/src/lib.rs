@@ -9,6 +9,7 @@ mod config;
 mod controllers;
 mod discovery;
 mod filters;
+mod home;
 mod pods;
 mod read;
 mod registry;
@@ -22,6 +23,7 @@ mod write;
 pub use config::Config;
 pub use filters::{Tokens, TokensError};
 pub use reply::Body;
+pub use home::{Credentials, Home, HomeError, Kubeconfig};
 pub use server::{Handler, Server, StartError};
 
 /// The outcome of anything that is done for a request.

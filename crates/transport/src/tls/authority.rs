@@ -1,5 +1,6 @@
 use std::time::{Duration, SystemTime};
 
+use pem::{EncodeConfig, LineEnding, Pem};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
     KeyUsagePurpose, PublicKeyData,
@@ -28,8 +29,8 @@ impl Authority {
         Ok(Self { identity: Identity { certificate, key: key.serialize_pem() }, issuer: Issuer::new(params, key) })
     }
 
-    /// The authority whose [`Authority::identity`] was kept.
-    pub fn load(identity: Identity) -> Result<Self, TlsError> {
+    /// The authority whose [`Authority::identity`] was kept. Its key and certificate may be in one text.
+    pub fn load(identity: &Identity) -> Result<Self, TlsError> {
         let (chain, key) = identity.parse()?;
         let key = KeyPair::try_from(&key).map_err(TlsError::Issue)?;
         let sound = x509_parser::parse_x509_certificate(&chain[0]).is_ok_and(|(_, certificate)| {
@@ -38,6 +39,12 @@ impl Authority {
         if !sound {
             return Err(TlsError::Mismatch);
         }
+        // Encoded afresh, so that a key that shared the certificate's text is never handed out with it.
+        let certificate = pem::encode_config(
+            &Pem::new("CERTIFICATE", &*chain[0]),
+            EncodeConfig::new().set_line_ending(LineEnding::LF),
+        );
+        let identity = Identity { certificate, key: key.serialize_pem() };
         Ok(Self { identity, issuer: Issuer::from_ca_cert_der(&chain[0], key).map_err(TlsError::Issue)? })
     }
 
