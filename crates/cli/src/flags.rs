@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, Parser};
 use jiff::SignedDuration;
-use skeg_server::Config;
+use skeg_server::{Config, Controllers};
 
 /// A Kubernetes API server in one binary.
 #[derive(Parser)]
@@ -60,6 +60,18 @@ pub(crate) struct Serve {
     /// How long an Event is kept after its last change.
     #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = positive_duration)]
     pub event_ttl: Duration,
+
+    /// Whether to run garbage collection, namespace deletion, default ServiceAccounts and role aggregation.
+    #[arg(long, value_name = "all|none", default_value = "all", value_parser = controllers)]
+    pub controllers: Controllers,
+}
+
+fn controllers(text: &str) -> Result<Controllers, &'static str> {
+    match text {
+        "all" => Ok(Controllers::All),
+        "none" => Ok(Controllers::None),
+        _ => Err("expected all or none"),
+    }
 }
 
 fn positive_duration(text: &str) -> Result<Duration, &'static str> {

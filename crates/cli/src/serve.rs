@@ -36,8 +36,8 @@ async fn serve(flags: Serve) -> Result<()> {
 
     let limits = Limits::default();
     let store = if flags.in_memory { Store::memory(limits) } else { Store::disk(&home.store(), limits)? };
-    let Serve { service_cluster_ip_range, allow_privileged, event_ttl, .. } = flags;
-    let config = Config { tokens, secure_port, service_cluster_ip_range, allow_privileged, event_ttl };
+    let Serve { service_cluster_ip_range, allow_privileged, event_ttl, controllers, .. } = flags;
+    let config = Config { tokens, secure_port, service_cluster_ip_range, allow_privileged, event_ttl, controllers };
     let server = Server::start(store.clone(), config).await?;
     let termination = termination().context("cannot listen for signals")?;
 

@@ -15,6 +15,18 @@ pub struct Config {
     pub allow_privileged: bool,
     /// How long an Event is kept after its last change.
     pub event_ttl: Duration,
+    /// Which controllers run inside the server.
+    pub controllers: Controllers,
+}
+
+/// The controllers that are otherwise kube-controller-manager's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Controllers {
+    /// Garbage collection, namespace deletion, the default ServiceAccount and role aggregation.
+    #[default]
+    All,
+    /// None, as in kube-apiserver.
+    None,
 }
 
 impl Default for Config {
@@ -25,6 +37,7 @@ impl Default for Config {
             service_cluster_ip_range: "10.0.0.0/24".into(),
             allow_privileged: true,
             event_ttl: Duration::from_secs(3600),
+            controllers: Controllers::All,
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod cache;
 mod cluster;
+mod conditions;
 mod config;
 mod controllers;
 mod discovery;
@@ -20,10 +21,10 @@ mod server;
 mod services;
 mod write;
 
-pub use config::Config;
+pub use config::{Config, Controllers};
 pub use filters::{Tokens, TokensError};
-pub use reply::Body;
 pub use home::{Credentials, Home, HomeError, Kubeconfig};
+pub use reply::Body;
 pub use server::{Handler, Server, StartError};
 
 /// The outcome of anything that is done for a request.

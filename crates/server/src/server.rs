@@ -5,16 +5,16 @@ use bytes::Bytes;
 use skeg_core::Status;
 use skeg_store::Store;
 use skeg_transport::{Listener, Peer};
-use tokio::task::JoinSet;
 
 use crate::cluster::Cluster;
+use crate::controllers::Running;
 use crate::services::ServiceRanges;
-use crate::{Body, Config, controllers, filters};
+use crate::{Body, Config, filters};
 
 /// An API server that is ready to answer. Dropping it stops its background work and ends its watches.
 pub struct Server {
     cluster: Arc<Cluster>,
-    _controllers: JoinSet<()>,
+    controllers: Running,
 }
 
 /// Why a [`Server`] could not start.
@@ -39,12 +39,17 @@ impl Server {
         let ranges = ServiceRanges::parse(&config.service_cluster_ip_range)
             .map_err(|problem| StartError::ServiceRange { range: config.service_cluster_ip_range.clone(), problem })?;
         let cluster = Arc::new(Cluster::new(store, config, ranges));
-        Ok(Self { _controllers: controllers::start(&cluster).await?, cluster })
+        Ok(Self { controllers: Running::start(&cluster).await?, cluster })
     }
 
     /// The server as a function, for callers in this process.
     pub fn handler(&self) -> Handler {
         Handler(self.cluster.clone())
+    }
+
+    /// Waits until the server's own controllers have acted on every change so far.
+    pub async fn idle(&self) {
+        self.controllers.idle().await;
     }
 
     /// Answers requests until `shutdown` completes, and then ends the open watches.

@@ -1,4 +1,4 @@
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use skeg_core::Str;
@@ -33,14 +33,16 @@ pub(crate) struct State {
     birth: Revision,
     limits: Limits,
     /// When and in which collection each logged event happened, oldest first.
-    history: VecDeque<(Instant, Str)>,
+    history: VecDeque<(Instant, Revision, Str)>,
+    /// Every change after this is in `history`. Absent until there has been one.
+    forgotten: Option<Revision>,
     history_bytes: usize,
 }
 
 impl State {
     pub(crate) fn new(birth: Revision, limits: Limits) -> Self {
         let (collections, history) = Default::default();
-        Self { revision: birth, collections, live_bytes: 0, birth, limits, history, history_bytes: 0 }
+        Self { revision: birth, collections, live_bytes: 0, birth, limits, history, forgotten: None, history_bytes: 0 }
     }
 
     pub(crate) fn get(&self, key: &Key) -> Option<&Record> {
@@ -65,6 +67,17 @@ impl State {
         }
     }
 
+    /// The changes to all collections since `after`, in order within each.
+    pub(crate) fn changes(&self, after: Revision) -> Result<Vec<Event>, ReadError> {
+        let oldest = self.forgotten.unwrap_or(self.revision);
+        if after < oldest {
+            return Err(ReadError::Expired { oldest });
+        }
+        let recent = self.history.iter().rev().take_while(|(_, revision, _)| *revision > after);
+        let touched = BTreeSet::from_iter(recent.map(|(.., name)| name));
+        Ok(touched.into_iter().flat_map(|name| self.collections[name].events_after(after)).cloned().collect())
+    }
+
     pub(crate) fn collection_mut(&mut self, name: &Str) -> &mut Collection {
         self.collections.entry(name.clone()).or_insert_with(|| Collection::new(self.birth))
     }
@@ -72,6 +85,7 @@ impl State {
     /// Makes `commits` visible. The log is trimmed first, so that no batch, however large, outruns its watchers.
     pub(crate) fn apply(&mut self, commits: &[Commit]) -> Wakeups {
         let now = Instant::now();
+        self.forgotten.get_or_insert(self.revision);
         self.trim(now);
         let mut wakeups = Wakeups::default();
         for Commit { revision, writes } in commits {
@@ -100,7 +114,7 @@ impl State {
 
     fn remember(&mut self, event: Event, now: Instant, wakeups: &mut Wakeups) {
         self.history_bytes += event.weight();
-        self.history.push_back((now, event.key().collection.clone()));
+        self.history.push_back((now, event.revision, event.key().collection.clone()));
         let collection = self.collection_mut(&event.key().collection);
         collection.subscribers.mark(&event, wakeups);
         collection.log.push_back(event);
@@ -108,9 +122,10 @@ impl State {
 
     fn trim(&mut self, now: Instant) {
         let Limits { log_bytes, log_age } = self.limits;
-        while let Some((_, name)) =
-            self.history.pop_front_if(|(at, _)| self.history_bytes > log_bytes || now - *at >= log_age)
+        while let Some((_, revision, name)) =
+            self.history.pop_front_if(|(at, ..)| self.history_bytes > log_bytes || now - *at >= log_age)
         {
+            self.forgotten = Some(revision);
             let collection = self.collection_mut(&name);
             if let Some(event) = collection.log.pop_front() {
                 collection.floor = event.revision;

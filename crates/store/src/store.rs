@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
+use skeg_core::Str;
 
 use crate::backend::{Backend, Pipeline};
 use crate::disk::Disk;
 use crate::state::State;
 use crate::{
-    CommitError, Key, Limits, Listing, OpenError, Page, ReadError, Record, Revision, Scope, StorageError, Transaction,
-    Watcher, list,
+    CommitError, Event, Key, Limits, Listing, OpenError, Page, ReadError, Record, Revision, Scope, StorageError,
+    Transaction, Watcher, list,
 };
 
 /// A handle to a store. The store closes when its last handle is dropped.
@@ -72,6 +73,17 @@ impl Store {
     /// Watches the changes in `scope` that come after the revision `after`.
     pub fn watch(&self, scope: Scope, after: Revision) -> Result<Watcher, ReadError> {
         Watcher::new(self.pipeline.state.clone(), scope, after)
+    }
+
+    /// The changes to all collections since `after`, in order within each, and the revision that they lead to.
+    pub fn changes(&self, after: Revision) -> Result<(Vec<Event>, Revision), ReadError> {
+        let state = self.pipeline.state.read();
+        Ok((state.changes(after)?, state.revision))
+    }
+
+    /// The names of the collections that have ever been used.
+    pub fn collections(&self) -> Vec<Str> {
+        self.pipeline.state.read().collections.keys().cloned().collect()
     }
 
     /// Commits `transaction`, and returns its revision once it is durable and visible.

@@ -27,16 +27,20 @@ impl<'a> Packed<'a> {
         None
     }
 
-    /// The string, number or boolean at a dotted path such as `spec.nodeName`, as text, if JSON would show one.
-    pub fn scalar(self, path: &str) -> Option<Str> {
+    /// The value at a dotted path such as `metadata.finalizers`, if JSON would show one. Nothing else is decoded.
+    pub fn member(self, path: &str) -> Option<Value> {
         let parts = self.parts().ok()?;
-        let value = match (path.strip_prefix("metadata."), self.body) {
+        match (path.strip_prefix("metadata."), self.body) {
             (Some(path), _) => parts.metadata_halves().into_iter().find_map(|half| in_struct(half, path)),
             (None, Body::Fields(fields)) => in_struct(parts.body(fields), path),
             (None, Body::Json) => in_json(parts.json().ok()?, path),
             (None, Body::Hidden) => None,
-        };
-        match value? {
+        }
+    }
+
+    /// The string, number or boolean at a dotted path such as `spec.nodeName`, as text.
+    pub fn scalar(self, path: &str) -> Option<Str> {
+        match self.member(path)? {
             Value::String(text) => Some(text),
             Value::Null | Value::List(_) | Value::Map(_) => None,
             other => Some(other.to_string().into()),

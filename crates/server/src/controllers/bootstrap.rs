@@ -4,11 +4,12 @@ use futures_util::future::{try_join, try_join_all};
 use skeg_core::time::{self, Timestamp};
 use skeg_core::{Value, value};
 
+use super::ensure;
 use crate::Result;
 use crate::cluster::Cluster;
 use crate::registry::{Known, NAMESPACES, SERVICE_CIDRS, SERVICES};
 use crate::request::DeleteOptions;
-use crate::write::{self, Change, Source, Write};
+use crate::write;
 
 const PRIORITY_CLASSES: Known = Known("scheduling.k8s.io/v1", "priorityclasses");
 const OWN_NAME: &str = "kubernetes";
@@ -28,14 +29,6 @@ pub(super) async fn create_first_objects(cluster: &Cluster) -> Result<()> {
         try_join_all(namespaces.iter().chain(&classes).map(|(kind, object)| ensure(cluster, *kind, object)));
     try_join(independent, service_range(cluster)).await?;
     try_join(own_service(cluster), mark_range_ready(cluster)).await.map(drop)
-}
-
-async fn ensure(cluster: &Cluster, kind: Known, object: &Value) -> Result<()> {
-    let served = cluster.registry.known(kind);
-    if cluster.store.get(&served.collection.key(object.namespace(), object.name())).is_none() {
-        Write::own(cluster, served, object.namespace(), "").run(Change::Create(Source::Own(object))).await?;
-    }
-    Ok(())
 }
 
 /// A range cannot be edited, so one from an earlier start with another setting is replaced.

@@ -9,7 +9,7 @@ use skeg_core::{Reason, Status, Str, Value};
 use skeg_store::{Record, Revision};
 use tokio::task::JoinSet;
 
-use super::{back_off, changed, list};
+use super::{back_off, changed, list, still_exists, unless_gone};
 use crate::Result;
 use crate::cluster::Cluster;
 use crate::registry::{Collection, DEFINITIONS, Served};
@@ -169,14 +169,8 @@ async fn write_status(cluster: &Cluster, settled: &Value) -> Result<()> {
         Ok(())
     };
     let write = Write::own(cluster, cluster.registry.known(DEFINITIONS), "", settled.name()).through("status");
-    unless_superseded(write.run(Change::Edit(&edit)).await)
-}
-
-fn unless_superseded<T>(outcome: Result<T>) -> Result<()> {
-    match outcome {
-        Err(status) if !status.is(Reason::Conflict) && !status.is(Reason::NotFound) => Err(status),
-        _ => Ok(()),
-    }
+    unless_gone(write.run(Change::Edit(&edit)).await)
+        .or_else(|status| if status.is(Reason::Conflict) { Ok(()) } else { Err(status) })
 }
 
 async fn clean_up(cluster: Arc<Cluster>, crd: Value, served: Option<Served>) {
@@ -187,13 +181,10 @@ async fn clean_up(cluster: Arc<Cluster>, crd: Value, served: Option<Served>) {
 
 async fn delete_objects_then_finalizer(cluster: &Cluster, crd: &Value, served: Option<&Served>) -> Result<()> {
     let definitions = cluster.registry.known(DEFINITIONS);
-    let key = definitions.collection.key("", crd.name());
-    let is_same =
-        |record: Record| definitions.peek(record.bytes()).scalar("metadata.uid").as_deref() == Some(crd.uid());
     while let Some(served) = served {
         let mut listing = list(&cluster.store, &served.collection.scope(""))?;
         // Checked after the listing: if the finalizer was removed by force, these may be the objects of a successor.
-        if listing.records.is_empty() || !cluster.store.get(&key).is_some_and(is_same) {
+        if listing.records.is_empty() || !still_exists(cluster, DEFINITIONS, crd) {
             break;
         }
         listing.records.retain(|record| !served.is_terminating(record.bytes()));
@@ -207,5 +198,5 @@ async fn delete_objects_then_finalizer(cluster: &Cluster, crd: &Value, served: O
         current.make_at("metadata.finalizers").make_list().retain(|finalizer| *finalizer != CLEANUP);
         Ok(())
     };
-    unless_superseded(Write::own(cluster, definitions, "", crd.name()).run(Change::Edit(&release)).await)
+    unless_gone(Write::own(cluster, definitions, "", crd.name()).run(Change::Edit(&release)).await)
 }

@@ -3,29 +3,71 @@
 mod bootstrap;
 mod definitions;
 mod expiry;
+mod standard;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use skeg_core::Status;
+use skeg_core::{Reason, Status, Value};
 use skeg_store::{Listing, Page, Revision, Scope, Store};
 use tokio::task::JoinSet;
 
 use self::definitions::Definitions;
-use crate::Result;
+use self::standard::Standard;
 use crate::cluster::Cluster;
+use crate::registry::Known;
+use crate::write::{Change, Source, Write};
+use crate::{Controllers, Result};
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
-/// Does what must be done before the first request, and starts the rest.
-pub(crate) async fn start(cluster: &Arc<Cluster>) -> Result<JoinSet<()>> {
-    bootstrap::create_first_objects(cluster).await?;
-    let mut definitions = Definitions::new(cluster.clone());
-    let revision = definitions.synchronize().await?;
-    let mut tasks = JoinSet::new();
-    tasks.spawn(definitions.run(revision));
-    tasks.spawn(expiry::run(cluster.clone()));
-    Ok(tasks)
+/// The controllers of one server. Dropping this stops them.
+pub(crate) struct Running {
+    standard: Option<Arc<Standard>>,
+    _tasks: JoinSet<()>,
+}
+
+impl Running {
+    /// Does what must be done before the first request, and starts the rest.
+    pub(crate) async fn start(cluster: &Arc<Cluster>) -> Result<Self> {
+        bootstrap::create_first_objects(cluster).await?;
+        let mut definitions = Definitions::new(cluster.clone());
+        let revision = definitions.synchronize().await?;
+        let mut tasks = JoinSet::new();
+        tasks.spawn(definitions.run(revision));
+        tasks.spawn(expiry::run(cluster.clone()));
+        let standard =
+            (cluster.config.controllers == Controllers::All).then(|| Arc::new(Standard::new(cluster.clone())));
+        standard.clone().map(|standard| tasks.spawn(standard.run()));
+        Ok(Self { standard, _tasks: tasks })
+    }
+
+    pub(crate) async fn idle(&self) {
+        if let Some(standard) = &self.standard {
+            standard.idle().await;
+        }
+    }
+}
+
+/// Creates `object` unless there is one of its name.
+async fn ensure(cluster: &Cluster, kind: Known, object: &Value) -> Result<()> {
+    let served = cluster.registry.known(kind);
+    if cluster.store.get(&served.collection.key(object.namespace(), object.name())).is_none() {
+        Write::own(cluster, served, object.namespace(), "").run(Change::Create(Source::Own(object))).await?;
+    }
+    Ok(())
+}
+
+/// Whether the cluster-scoped `object` is in the store, rather than a namesake or nothing.
+fn still_exists(cluster: &Cluster, kind: Known, object: &Value) -> bool {
+    let served = cluster.registry.known(kind);
+    let record = cluster.store.get(&served.collection.key("", object.name()));
+    record.is_some_and(|record| served.peek(record.bytes()).scalar("metadata.uid").as_deref() == Some(object.uid()))
+}
+
+/// An object that has gone meanwhile needs no more work.
+fn unless_gone<T>(outcome: Result<T>) -> Result<()> {
+    outcome.map(drop).or_else(|status| if status.is(Reason::NotFound) { Ok(()) } else { Err(status) })
 }
 
 fn list(store: &Store, scope: &Scope) -> Result<Listing> {

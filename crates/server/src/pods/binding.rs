@@ -3,7 +3,7 @@
 use skeg_core::field::FieldError;
 use skeg_core::{Status, Value, map};
 
-use super::set_condition;
+use crate::conditions::set_condition;
 use crate::registry::PODS;
 use crate::reply::Reply;
 use crate::routes::Call;

@@ -5,8 +5,8 @@ use skeg_core::time::{self, Timestamp};
 use skeg_core::{Cause, Reason, Status, Value, map};
 use skeg_store::Page;
 
-use super::set_condition;
 use crate::cluster::Cluster;
+use crate::conditions::set_condition;
 use crate::registry::Known;
 use crate::reply::Reply;
 use crate::request::DeleteOptions;

@@ -14,6 +14,8 @@ pub(crate) struct Catalog {
     /// The core group first.
     pub(crate) groups: Vec<Group>,
     positions: HashMap<Str, usize>,
+    /// One version of each collection, by its name in the store.
+    collections: HashMap<Str, Served>,
 }
 
 #[derive(Clone)]
@@ -61,7 +63,7 @@ impl Catalog {
             };
             let forms = others.extract_if(.., is_its_form).collect();
             for served in Served::all(&Arc::new(Collection::builtin(resource, forms, stopping.child_token()))) {
-                catalog.place(&served).resources.push(served);
+                catalog.add(served);
             }
         }
         catalog
@@ -71,15 +73,28 @@ impl Catalog {
     pub(super) fn with(&self, custom: impl Iterator<Item = Served>) -> Self {
         let mut catalog = self.clone();
         for served in custom {
-            let version = catalog.place(&served);
-            if version.resource(&served.api.plural).is_none() {
-                version.resources.push(served);
-            }
+            catalog.add(served);
         }
         for group in &mut catalog.groups[self.groups.len()..] {
             group.versions.sort_by(|a, b| compare_versions(&a.version, &b.version));
         }
         catalog
+    }
+
+    fn add(&mut self, served: Served) {
+        let version = self.place(&served);
+        if version.resource(&served.api.plural).is_none() {
+            version.resources.push(served.clone());
+            self.collections.entry(served.collection.name.clone()).or_insert(served);
+        }
+    }
+
+    pub(crate) fn collection(&self, name: &str) -> Option<&Served> {
+        self.collections.get(name)
+    }
+
+    pub(crate) fn collections(&self) -> impl Iterator<Item = &Served> {
+        self.collections.values()
     }
 
     /// The group version of `resource`, which is added if it is new.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use skeg_schema::{ANY, Schema};
-use skeg_store::Revision;
+use skeg_store::{Key, Revision};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -23,9 +23,17 @@ pub(crate) use served::Served;
 #[derive(Clone, Copy)]
 pub(crate) struct Known(pub(crate) &'static str, pub(crate) &'static str);
 
+impl Known {
+    /// Whether `key` is that of one of this resource's objects.
+    pub(crate) fn holds(self, key: &Key) -> bool {
+        key.collection.split_once('/') == Some((skeg_core::split_api_version(self.0).0, self.1))
+    }
+}
+
 pub(crate) const DEFINITIONS: Known = Known("apiextensions.k8s.io/v1", "customresourcedefinitions");
 pub(crate) const NAMESPACES: Known = Known("v1", "namespaces");
 pub(crate) const PODS: Known = Known("v1", "pods");
+pub(crate) const SERVICE_ACCOUNTS: Known = Known("v1", "serviceaccounts");
 pub(crate) const SERVICES: Known = Known("v1", "services");
 pub(crate) const SERVICE_CIDRS: Known = Known("networking.k8s.io/v1", "servicecidrs");
 

@@ -13,8 +13,8 @@ use crate::{Result, services};
 
 const AT_ONCE: usize = 128;
 const JOBS: Known = Known("batch/v1", "jobs");
-const ORPHAN: &str = "orphan";
-const FOREGROUND: &str = "foregroundDeletion";
+pub(crate) const ORPHAN: &str = "orphan";
+pub(crate) const FOREGROUND: &str = "foregroundDeletion";
 const GRACE: &str = "metadata.deletionGracePeriodSeconds";
 const DEADLINE: &str = "metadata.deletionTimestamp";
 

@@ -13,7 +13,7 @@ use skeg_core::{Status, Str, User, Value};
 
 pub(crate) use change::{Change, PatchStyle, Source};
 pub(crate) use commit::{Outcome, modify};
-pub(crate) use delete::{Deleted, check_preconditions, delete, delete_all, orphaning_warning};
+pub(crate) use delete::{Deleted, FOREGROUND, ORPHAN, check_preconditions, delete, delete_all, orphaning_warning};
 pub(crate) use form::Form;
 pub(crate) use scale::{scale_of, scale_schema};
 

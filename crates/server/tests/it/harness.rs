@@ -43,7 +43,13 @@ impl Api {
     }
 
     pub(crate) async fn on(store: Store, config: Config) -> Self {
-        Self { server: Server::start(store.clone(), config).await.unwrap(), store }
+        let server = Server::start(store.clone(), config).await.unwrap();
+        server.idle().await;
+        Self { server, store }
+    }
+
+    pub(crate) async fn idle(&self) {
+        self.server.idle().await;
     }
 
     /// Another server on the same objects.

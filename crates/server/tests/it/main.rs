@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod collection;
 mod definitions;
 mod deletion;
 mod harness;
