@@ -13,7 +13,7 @@ mod resource;
 mod validate;
 mod walk;
 
-pub use conform::{Mismatch, conform};
+pub use conform::{Mismatch, conform, conform_applied};
 pub use constraints::{Bound, CelRule, Constraints, Junctors, Range};
 pub use defaults::apply_defaults;
 pub use import::{from_openapi, from_openapi_part};

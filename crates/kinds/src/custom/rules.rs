@@ -107,7 +107,7 @@ impl Rules for Custom {
 
     fn reset_fields(&self, subresource: &str) -> &[&str] {
         match subresource {
-            "status" => &["metadata", "spec"],
+            "status" => &["spec"],
             _ if self.has_status => &["status"],
             _ => &[],
         }

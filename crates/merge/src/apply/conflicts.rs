@@ -29,7 +29,10 @@ impl<'a> Conflicts<'a> {
     }
 
     fn into_status(mut self) -> Status {
-        self.0.sort_by_key(|(entry, _)| entry.identity());
+        self.0.sort_by_key(|(entry, _)| {
+            let (manager, operation, version, subresource) = entry.identity();
+            (manager, operation, version, subresource.is_empty(), subresource)
+        });
         let owners: Vec<_> = self.0.iter().map(|(entry, fields)| (describe(entry), fields.node().paths())).collect();
         let causes = owners.iter().flat_map(|(owner, paths)| {
             let reason = "FieldManagerConflict";

@@ -116,6 +116,7 @@ fn remove(value: &mut Value, doomed: Node<'_>, schema: &Schema) {
         !doomed.is_member()
     };
     match (&mut *value, Division::of(schema)) {
+        (empty, _) if empty.is_zero() => return,
         (Value::Map(members), Division::Members) => members.retain(|name, member| stays(member, &step::member(name))),
         (Value::List(items), Division::Items(list)) => items.retain_mut(|item| stays(item, &step::item(item, list))),
         _ => return,

@@ -92,6 +92,21 @@ fn null_and_empty_containers_clear_nothing_of_others() {
 }
 
 #[test]
+fn a_container_becomes_null_only_by_losing_its_content() {
+    let mut subject = Subject::custom(
+        value!({"map": {"type": "object", "nullable": true, "additionalProperties": {"type": "string"}}}),
+    );
+    subject.update("creator", value!({"spec": {"map": {}}}));
+    subject.apply("one", value!({"spec": {"map": {"a": "1"}}}));
+    let mut emptied = subject.clone();
+    emptied.live.as_mut().unwrap().remove("spec.map.a");
+    for (mut subject, expected) in [(subject, value!(null)), (emptied, value!({}))] {
+        subject.apply("one", value!({}));
+        assert_eq!(*subject.at("spec"), value!({"map": expected}));
+    }
+}
+
+#[test]
 fn the_applied_order_wins_and_other_items_keep_their_place() {
     let mut subject = Subject::custom(value!({"items": keyed(&["name"])}));
     for (manager, applied, expected) in [

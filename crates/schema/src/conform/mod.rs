@@ -10,6 +10,7 @@ use std::fmt::Display;
 use skeg_core::field::Path;
 use skeg_core::{Map, Str, Value};
 
+use self::custom::Nulls;
 use crate::{Field, Schema, Shape, StructRef};
 
 /// How many pruned fields are reported, as in Kubernetes' strict decoding.
@@ -46,10 +47,28 @@ fn mismatch(path: &Path<'_>, problem: impl Display) -> Box<Mismatch> {
 /// assert_eq!(quota, value!({"metadata": {}, "spec": {"hard": {"cpu": "500m"}}, "status": {}}));
 /// ```
 pub fn conform(value: &mut Value, schema: &Schema) -> Result<Vec<String>, Mismatch> {
+    conform_with(value, schema, Nulls::Dropped)
+}
+
+/// [`conform`] for the result of server-side apply, where a custom object keeps its forbidden nulls for validation
+/// to report.
+///
+/// ```
+/// use skeg_core::value;
+/// let schema = skeg_schema::from_openapi(&value!({"properties": {"text": {"type": "string"}, "any": {}}}));
+/// let mut object = value!({"text": null, "any": null, "stray": 1});
+/// skeg_schema::conform_applied(&mut object, &schema).unwrap();
+/// assert_eq!(object, value!({"text": null}));
+/// ```
+pub fn conform_applied(value: &mut Value, schema: &Schema) -> Result<(), Mismatch> {
+    conform_with(value, schema, Nulls::Kept).map(drop)
+}
+
+fn conform_with(value: &mut Value, schema: &Schema, nulls: Nulls) -> Result<Vec<String>, Mismatch> {
     let mut unknown = Unknown::default();
     let outcome = match schema.shape {
         Shape::Struct(StructRef::Builtin(_)) => typed::conform(value, schema, &Path::Root, &mut unknown),
-        _ => custom::prune(value, Some(schema), &Path::Root, &mut unknown),
+        _ => custom::prune(value, Some(schema), &Path::Root, nulls, &mut unknown),
     };
     outcome.map(|()| unknown.0).map_err(|mismatch| *mismatch)
 }

@@ -137,7 +137,7 @@ fn applied(
         );
         return Err(write.served.conflict(write.name, why));
     }
-    form.accept(object, Vec::new(), FieldValidation::Ignore, None).map_err(|misfit| misfit.or(Status::bad_request))
+    form.accept_applied(object)
 }
 
 impl Misfit {

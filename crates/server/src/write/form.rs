@@ -88,6 +88,14 @@ impl<'a> Form<'a> {
         Ok(object)
     }
 
+    /// Prunes and defaults what server-side apply has merged.
+    pub(super) fn accept_applied(&self, mut object: Value) -> Result<Value> {
+        skeg_schema::conform_applied(&mut object, self.schema)
+            .map_err(|error| Status::bad_request(error.to_string()))?;
+        self.rules.inspect(|rules| rules.default(&mut object));
+        Ok(object)
+    }
+
     fn check_type(&self, object: &mut Value, warnings: Option<&Warnings>) -> Result<(), Misfit> {
         if object.as_map().is_none() && !object.is_null() {
             return Err(Misfit::Unreadable(format!("expected an object, got {}", object.type_name())));
