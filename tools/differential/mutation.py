@@ -32,6 +32,15 @@ FORMS = {
 URLS = ["", "http://127.0.0.1", "https://", "https://me@127.0.0.1", "https://127.0.0.1?a=b", "https://127.0.0.1#a"]
 KEYS = ["", "Bad key", "plain", "example.com/other", "kubernetes.io/other", "x" * 64, "x" * 254]
 
+# What every sample borrows for its metadata.
+METADATA = {
+    "annotations": {"example.com/note": "new"},
+    "finalizers": ["plain"],
+    "generateName": "Bad-",
+    "generation": 7,
+    "labels": {"example.com/mark": "new"},
+}
+
 
 @dataclass(frozen=True)
 class Mutation:
@@ -95,7 +104,7 @@ def place(path: Path) -> Path:
 
 def mutations(sample: Sample, relatives: list[Sample]) -> Iterator[Mutation]:
     """Every mutation of a sample. Its relatives lend it their values, and the fields that it lacks."""
-    lent: defaultdict[Path, list[Json]] = defaultdict(list)
+    lent: defaultdict[Path, list[Json]] = defaultdict(list, {("metadata",): [METADATA]})
     for relative in relatives:
         for path, value in walk(relative.body):
             lent[place(path)].append(value)

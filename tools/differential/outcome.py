@@ -10,6 +10,8 @@ from mutation import brief
 from server import DROPPED, UNSENT, Reply
 from tree import Json, differences, dotted, edited
 
+# The server writes these as JSON, in which the order of keys means nothing.
+JSON_ANNOTATIONS = "autoscaling.alpha.kubernetes.io/"
 SENDER = ("username", "uid", "groups", "extra")
 TODAY = "|".join(str(datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days)) for days in (0, 1))
 RANDOM = {
@@ -47,6 +49,8 @@ def content(body: Json, strictness: Strictness) -> Json:
     owners = body["metadata"].pop("managedFields", [])
     if strictness.owners:
         body["owners"] = {entry.get("subresource", "object"): entry for entry in owners}
+    annotations = body["metadata"].get("annotations", {})
+    annotations |= {key: json.loads(text) for key, text in annotations.items() if key.startswith(JSON_ANNOTATIONS)}
     if body["kind"] == "CertificateSigningRequest":
         body["spec"] = {key: value for key, value in body["spec"].items() if key not in SENDER}
     return body

@@ -51,3 +51,7 @@ ServiceCIDR:
   differential: {store: false}
   spec: {cidrs: [10.77.0.0/24, "2001:db8:77::/112"]}
   status: {conditions: [{type: Ready, status: "True", reason: Free, message: Fine, lastTransitionTime: "2020-06-07T08:09:10Z"}]}
+ServiceCIDR:stored:
+  <<: *v
+  spec: {cidrs: ["2001:db8:78::/112"]}
+  status: {conditions: [{type: Ready, status: "False", reason: Busy, message: Wait, lastTransitionTime: "2020-06-07T08:09:10Z"}]}

@@ -2,6 +2,8 @@
 
 mod targets;
 mod v1;
+#[cfg(test)]
+mod tests;
 
 use skeg_core::names::path_segment;
 use skeg_core::{Value, map, value};

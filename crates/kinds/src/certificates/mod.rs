@@ -1,6 +1,8 @@
 //! CertificateSigningRequest.
 
 mod x509;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

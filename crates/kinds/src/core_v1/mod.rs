@@ -6,3 +6,5 @@ pub(crate) mod namespace;
 pub(crate) mod node;
 pub(crate) mod quota;
 pub(crate) mod service_account;
+#[cfg(test)]
+mod tests;

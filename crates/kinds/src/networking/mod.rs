@@ -3,3 +3,5 @@
 pub(crate) mod allocation;
 pub(crate) mod ingress;
 pub(crate) mod policy;
+#[cfg(test)]
+mod tests;

@@ -7,6 +7,8 @@ mod columns;
 pub(crate) mod endpoints;
 pub(crate) mod load_balancer;
 pub(crate) mod spec;
+#[cfg(test)]
+mod tests;
 
 pub use addresses::validate_service_addresses;
 

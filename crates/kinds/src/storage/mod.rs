@@ -4,6 +4,8 @@ pub(crate) mod claim;
 pub(crate) mod class;
 pub(crate) mod csi;
 pub(crate) mod volume;
+#[cfg(test)]
+mod tests;
 
 use skeg_core::Value;
 
