@@ -62,21 +62,21 @@ def main() -> int:
     options = arguments()
     servers = Server(options.reference), Server(options.skeg)
     strictness = Strictness(options.wording, options.owners)
-    total = failed = 0
+    accept, total = TABLE if options.tables else JSON, 0
+    alike = defaultdict(list)
     for one, chosen in choose(options).items():
-        reference, skeg = (trial.replies(server, one, chosen, TABLE if options.tables else JSON) for server in servers)
-        alike = defaultdict(list)
+        reference, skeg = (trial.replies(server, one, chosen, accept) for server in servers)
         for index, each in enumerate(chosen):
             if lines := list(disagreements(reference[index], skeg[index], strictness)):
-                alike[shape(lines)].append((each, lines))
-        for (each, lines), *others in alike.values():
-            print(f"{each}{f' (and {len(others)} alike)' if others else ''}")
-            for line in lines[:6]:
-                print("   ", re.sub(r"(.)\1{15,}", r"\1\1\1...", line)[: options.width], flush=True)
+                alike[one.kind, shape(lines)].append((each, lines))
         total += len(chosen)
-        failed += sum(map(len, alike.values()))
-    print(f"{total - failed} of {total} agree ({(total - failed) / total:.2%})")
-    return 1 if failed else 0
+    for (each, lines), *others in alike.values():
+        print(f"{each}{f' (and {len(others)} alike)' if others else ''}")
+        for line in lines[:6]:
+            print("   ", re.sub(r"(.)\1{15,}", r"\1\1\1...", " ".join(line.split()))[: options.width])
+    agreed = total - sum(map(len, alike.values()))
+    print(f"{agreed} of {total} agree ({agreed / total:.2%})")
+    return 0 if agreed == total else 1
 
 
 sys.exit(main())

@@ -46,6 +46,8 @@ def content(body: Json, strictness: Strictness) -> Json:
         return masked({"columns": columns, "rows": [edited(row, ("object",), None) for row in body["rows"]]})
     body = masked(body)
     body["metadata"].pop("resourceVersion", None)
+    if "generateName" in body["metadata"]:
+        body["metadata"]["name"] = body["metadata"]["name"][:-5]
     owners = body["metadata"].pop("managedFields", [])
     if strictness.owners:
         body["owners"] = {entry.get("subresource", "object"): entry for entry in owners}

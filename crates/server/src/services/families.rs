@@ -10,7 +10,6 @@ const POLICY: &str = "spec.ipFamilyPolicy";
 const FAMILIES: &str = "spec.ipFamilies";
 const ADDRESSES: &str = "spec.clusterIPs";
 
-/// Malformed values are left for validation to report.
 pub(super) fn settle(ranges: &ServiceRanges, service: &mut Value, old: &Value) -> Vec<FieldError> {
     if service.at("spec.type") == "ExternalName" {
         return Vec::new();

@@ -29,7 +29,10 @@ pub(crate) fn allocate(
         return Ok(());
     }
     let mut claims = Claims { store: &cluster.store, transaction };
-    let mut errors = families::settle(&cluster.service_ranges, service, old);
+    let mut errors = skeg_kinds::validate_service_addresses(service);
+    if errors.is_empty() {
+        errors = families::settle(&cluster.service_ranges, service, old);
+    }
     if errors.is_empty() {
         errors.extend(addresses::allocate(cluster, service, old, &mut claims)?);
     }
