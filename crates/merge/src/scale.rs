@@ -20,17 +20,17 @@ pub fn restore_scale_owners(parent: &mut Value, scale: &Value, replicas_path: &s
     let mut entries = entries::from_stored(parent.remove(MANAGED_FIELDS).unwrap_or_default());
     let mut owners = entries::from_stored(scale.at(MANAGED_FIELDS).clone());
     owners.retain(|owner| owner.fields.node().contains(SCALE_REPLICAS));
+    // Kubernetes gives no time to an entry that comes from a Scale.
+    let in_parent = |owner| Entry { time: "".into(), ..owning(owner, parent.api_version(), replicas_path) };
+    let mut owners: Vec<_> = owners.into_iter().map(in_parent).collect();
     let replicas = FieldSet::of_path(replicas_path);
     entries.retain_mut(|entry| {
-        let in_scale = Entry { api_version: SCALE_VERSION.into(), ..entry.clone() };
-        if entry.fields.node().contains(replicas_path) && entries::remove(&mut owners, &in_scale).is_none() {
+        if entry.fields.node().contains(replicas_path) && entries::remove(&mut owners, entry).is_none() {
             entry.fields.subtract(replicas.node());
         }
         !entry.fields.is_empty()
     });
     for owner in owners {
-        // Kubernetes gives no time to an entry that comes from a Scale.
-        let owner = Entry { time: "".into(), ..owning(owner, parent.api_version(), replicas_path) };
         entries::add(&mut entries, owner);
     }
     parent.set(MANAGED_FIELDS, entries::into_value(entries));

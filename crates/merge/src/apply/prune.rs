@@ -7,7 +7,7 @@ use skeg_schema::Schema;
 
 use crate::Tracker;
 use crate::entries::Entry;
-use crate::fields::{Changes, Division, FieldSet, Member, Node, step};
+use crate::fields::{Changes, Division, FieldSet, Member, Node, stated_fields, step};
 
 /// `object` without what the applier owned in `last`, and neither it nor `others` own any more.
 pub(super) fn abandoned_fields(
@@ -110,10 +110,16 @@ fn spare(doomed: &mut FieldSet, owned: Node<'_>, schema: &Schema, declared: bool
 fn remove(value: &mut Value, doomed: Node<'_>, schema: &Schema) {
     let stays = |part: &mut Value, step: &str| {
         let doomed = doomed.child(step);
-        if !doomed.is_empty() && !doomed.is_member() {
-            remove(part, doomed, Member::at(schema, step).schema);
+        if doomed.is_empty() {
+            return true;
         }
-        !doomed.is_member()
+        let member = Member::at(schema, step);
+        if doomed.is_member() {
+            // What holds nothing but empty lists is not a field, and so cannot be removed.
+            return member.declared && stated_fields(part, member.schema).is_empty();
+        }
+        remove(part, doomed, member.schema);
+        true
     };
     match (&mut *value, Division::of(schema)) {
         (empty, _) if empty.is_zero() => return,

@@ -107,6 +107,14 @@ fn a_container_becomes_null_only_by_losing_its_content() {
 }
 
 #[test]
+fn a_struct_of_empty_lists_is_neither_owned_nor_removed() {
+    let mut subject = Subject::custom(value!({"items": keyed(&["name"])}));
+    subject.apply("one", value!({"spec": {}}));
+    subject.apply("one", named(""));
+    assert_eq!(subject.live, Some(subject.whole(named(""))));
+}
+
+#[test]
 fn the_applied_order_wins_and_other_items_keep_their_place() {
     let mut subject = Subject::custom(value!({"items": keyed(&["name"])}));
     for (manager, applied, expected) in [

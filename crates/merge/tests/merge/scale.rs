@@ -46,6 +46,17 @@ fn scaling_takes_the_replica_count_in_the_parents_version() {
 }
 
 #[test]
+fn a_scaler_that_changes_version_keeps_one_entry() {
+    let (mut parent, mut scale) = scalable();
+    scale.update("scaler", value!({"spec": {"replicas": 2}}));
+    restore(&mut parent, &scale);
+    parent.live.get_or_insert_default().set("apiVersion", "example.com/v2");
+    restore(&mut parent, &scale);
+    assert_eq!(parent.managers(), ["two", "one", "scaler"]);
+    assert_eq!(parent.entries()[2].api_version(), "example.com/v2");
+}
+
+#[test]
 fn scaling_to_the_same_count_changes_no_owner() {
     let (mut parent, mut scale) = scalable();
     let before = parent.live.clone();
