@@ -66,19 +66,27 @@ fn identity<'a>(item: &'a Value, keys: &[Str]) -> Option<Vec<&'a Value>> {
     keys.iter().map(|key| item.get(key)).collect()
 }
 
-/// Whether an update leaves a value as it was. The order of a keyed list does not count.
+/// Whether an update leaves a value as it was, as far as Kubernetes can tell.
+///
+/// The order of a keyed list does not count. A member that the CRD does not describe always counts as changed, and
+/// every whole object has some in its metadata.
 pub fn unchanged(value: &Value, old: &Value, schema: &Schema) -> bool {
-    match (value, old, &schema.shape) {
+    let shape = &schema.declared().shape;
+    let described = |name: &str| match shape {
+        Shape::Map(map) => Some(&map.values),
+        Shape::Struct(StructRef::Custom(definition)) if !definition.resource => Some(&definition.field(name)?.schema),
+        _ => None,
+    };
+    match (value, old, shape) {
         (Value::List(items), Value::List(before), Shape::List(list)) if matches!(list.kind, ListKind::Keyed(_)) => {
             let predecessors = Predecessors::new(list, Some(old));
             let same = |item| predecessors.of(item).is_some_and(|old| unchanged(item, old, &list.items));
             items.len() == before.len() && items.iter().all(same)
         }
-        (Value::Map(members), Value::Map(before), Shape::Map(_) | Shape::Struct(StructRef::Custom(_))) => {
+        (Value::Map(members), Value::Map(before), _) => {
             members.len() == before.len()
                 && members.iter().zip(before).all(|((name, member), (old_name, old))| {
-                    name == old_name
-                        && schema.member(name).map_or(member == old, |schema| unchanged(member, old, schema))
+                    name == old_name && described(name).is_some_and(|schema| unchanged(member, old, schema))
                 })
         }
         _ => value == old,

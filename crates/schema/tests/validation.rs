@@ -83,6 +83,13 @@ fn reordering_a_keyed_list_is_no_change() {
 }
 
 #[test]
+fn a_member_without_a_schema_always_counts_as_changed() {
+    let schema = value!({"properties": {"a": {}}, "x-kubernetes-preserve-unknown-fields": true, "required": ["c"]});
+    let count = |value| errors(&schema, &value, Some(&value)).len();
+    assert_eq!([value!({"a": 1}), value!({"b": 1})].map(count), [0, 1]);
+}
+
+#[test]
 fn a_crd_may_constrain_the_name() {
     let schema = from_openapi(&value!({"properties": {"metadata": {"properties": {"name": {"maxLength": 1}}}}}));
     let errors = validate(&value!({"metadata": {"name": "ab", "uid": "1"}}), None, &schema, &Path::Root);

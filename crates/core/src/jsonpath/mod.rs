@@ -30,10 +30,16 @@ enum Step {
     Children,
     Containers,
     Index(i64),
-    Slice { start: Option<i64>, end: Option<i64>, stride: i64 },
+    Slice {
+        start: Option<i64>,
+        end: Option<i64>,
+        stride: i64,
+    },
     Union(Vec<JsonPath>),
     Filter(JsonPath, Option<(Str, JsonPath)>),
     Literal(Value),
+    /// A bare word, which only a template gives a meaning.
+    Word,
 }
 
 impl JsonPath {
@@ -57,6 +63,7 @@ impl Step {
         let position = |index: i64| usize::try_from(if index < 0 { index + length } else { index }).ok();
         match self {
             Self::Literal(literal) => selected.push(literal),
+            Self::Word => return None,
             Self::Member(name) => selected.extend(value.get(name)),
             Self::Children => selected.extend(children(value)),
             Self::Containers => containers(value, selected),
@@ -141,6 +148,7 @@ mod tests {
             (".l[?(@.s=='a)')].n", value!([1])),
             (".l[?(@.on==true)].n", value!([2])),
             (".l[?(@.on)].n", value!([2])),
+            (".m x", Value::Null),
             (".l[3]", Value::Null),
             (".m[0]", Value::Null),
             (".l[?(@.n=='1')]", Value::Null),

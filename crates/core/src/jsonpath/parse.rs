@@ -41,8 +41,10 @@ fn read_step<'a>(text: &'a str, steps: &mut Vec<Step>) -> Option<&'a str> {
         let (inside, rest) = rest.split_once(']')?;
         let parts = inside.split(',').map(|part| subscript(if inside.contains(',') { part.trim() } else { part }));
         (Step::Union(parts.collect::<Option<_>>()?), rest)
+    } else if let Some((value, rest)) = literal(text) {
+        (Step::Literal(value), rest)
     } else {
-        literal(text).map(|(value, rest)| (Step::Literal(value), rest))?
+        (Step::Word, text.starts_with(char::is_alphabetic).then(|| member(text).1)?)
     };
     steps.push(step);
     Some(rest)

@@ -25,6 +25,7 @@ enum Place {
 /// A keyword of `node` that keeps the schema from being read as a structural one at all.
 pub(super) fn unsupported(node: &Value) -> Option<&'static str> {
     node.members().iter().find_map(|(keyword, value)| match keyword.as_str() {
+        "$ref" if value.is_zero() => None,
         "$schema" => Some("$schema"),
         "items" => (!value.items().is_empty()).then_some("items"),
         "x-kubernetes-preserve-unknown-fields" => (!value.is_true()).then_some("x-kubernetes-preserve-unknown-fields"),

@@ -134,7 +134,11 @@ fn check_alternative(node: &Cursor<'_>, may_be_int_or_string: bool) {
 }
 
 fn check_only_constrains(node: &Cursor<'_>) {
-    for (keyword, state) in NOT_IN_JUNCTORS.into_iter().filter(|(keyword, _)| !node.at(keyword).is_null()) {
+    let is_said = |keyword| match node.at(keyword) {
+        Value::Bool(false) => keyword == "default",
+        value => !value.is_null(),
+    };
+    for (keyword, state) in NOT_IN_JUNCTORS.into_iter().filter(|(keyword, _)| is_said(keyword)) {
         node.get(keyword).forbidden(format!("must be {state} to be structural"));
     }
     if !node.at("properties")["metadata"].is_null() {

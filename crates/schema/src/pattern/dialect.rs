@@ -126,11 +126,12 @@ impl<'a> Reader<'a> {
     fn repeat(&mut self, start: &'a str, (least, most): (u32, u32), last: Last<'a>) -> Outcome {
         self.eat("?");
         let copies = match last {
+            _ if least > most || most > MAX_REPEAT => u32::MAX,
             Last::Nothing => return Err(self.error("missing argument to repetition operator", start)),
             Last::Repeat { from } => return Err(self.error("invalid nested repetition operator", from)),
             Last::Atom { copies } => copies.saturating_mul(most),
         };
-        if least > most || copies > MAX_REPEAT {
+        if copies > MAX_REPEAT {
             return Err(self.error("invalid repeat count", start));
         }
         self.out += self.since(start);

@@ -116,15 +116,17 @@ pub fn parse_duration(text: &str) -> Option<SignedDuration> {
     })
 }
 
-/// One mailbox of RFC 5322, bare or with a display name.
+/// One mailbox of RFC 5322: bare, with a display name, or alone in a group.
 fn is_email(text: &str) -> bool {
+    let group = text.strip_suffix(';').and_then(|rest| rest.split_once(':')).filter(|(name, _)| !name.is_empty());
+    let text = group.map_or(text, |(_, member)| member);
     let named = text.trim_end_matches([' ', '\t']).strip_suffix('>').and_then(|rest| rest.rsplit_once('<'));
     let (name, address) = named.unwrap_or(("", text));
     fits!(name, r#"^([^\x00-\x08\x0a-\x1f\x7f()<>\[\]:;@\\,"]|"([^"\\]|\\.)*"|\([^()]*\))*$"#)
         && fits!(
             address,
             r#"^[ \t]*([^\x00-\x20\x7f()<>\[\]:;@\\,."]+(\.[^\x00-\x20\x7f()<>\[\]:;@\\,."]+)*|"([^"\\]|\\.)+")@"#,
-            r#"[ \t]*([^\x00-\x20\x7f()<>\[\]:;@\\,."]+(\.[^\x00-\x20\x7f()<>\[\]:;@\\,."]+)*|\[[[:xdigit:].:]+\])"#,
+            r#"[ \t]*([^\x00-\x20\x7f()<>\[\]:;@\\,."]+(\.[^\x00-\x20\x7f()<>\[\]:;@\\,."]+)*|\[(\d+(\.\d+){3}|[[:xdigit:]]*(:[[:xdigit:].]*){2,7})\])"#,
             r"([ \t]|\([^()]*\))*$"
         )
 }
