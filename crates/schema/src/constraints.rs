@@ -9,8 +9,8 @@ use crate::{Pattern, Schema};
 pub struct Constraints {
     /// Whether the schema names no `type`, so that its shape describes only the values that happen to have it.
     pub untyped: bool,
-    /// `additionalProperties: false`: any member is an error.
-    pub closed: bool,
+    /// `additionalProperties`, where it is a boolean: whether members are allowed, though none is described.
+    pub allows_members: Option<bool>,
     /// The members that must be present.
     pub required: Vec<Str>,
     /// `enum`: the allowed values, or none for any.

@@ -127,7 +127,7 @@ fn constraints(node: &Value, untyped: bool) -> Option<Constraints> {
         let schemas = || value.items().iter().map(from_openapi_part).collect();
         let found = &mut found;
         match keyword.as_str() {
-            "additionalProperties" if value.as_bool() == Some(false) => made(found).closed = true,
+            "additionalProperties" if value.as_bool().is_some() => made(found).allows_members = value.as_bool(),
             "required" => made(found).required = texts(value),
             "enum" => made(found).choices = value.items().to_vec(),
             "format" => made(found).format = value.text().into(),

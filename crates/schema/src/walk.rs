@@ -73,7 +73,11 @@ fn identity<'a>(item: &'a Value, keys: &[Str]) -> Option<Vec<&'a Value>> {
 pub fn unchanged(value: &Value, old: &Value, schema: &Schema) -> bool {
     let shape = &schema.declared().shape;
     let described = |name: &str| match shape {
-        Shape::Map(map) => Some(&map.values),
+        Shape::Map(map)
+            if schema.constraints.as_ref().is_none_or(|constraints| constraints.allows_members.is_none()) =>
+        {
+            Some(&map.values)
+        }
         Shape::Struct(StructRef::Custom(definition)) if !definition.resource => Some(&definition.field(name)?.schema),
         _ => None,
     };

@@ -24,7 +24,7 @@ impl Report {
                     "properties",
                     at,
                 );
-                for name in members.keys().filter(|_| constraints.closed) {
+                for name in members.keys().filter(|_| constraints.allows_members == Some(false)) {
                     self.errors.push(FieldError::invalid(
                         at,
                         name,

@@ -117,6 +117,7 @@ impl Report {
         // With a format, Kubernetes names that instead of the type, and lets any list pass for text.
         let format =
             constraints.map(|constraints| constraints.format.as_str()).filter(|format| is_known_format(format));
+        self.matches += usize::from(format.is_some());
         match (value, format) {
             (Value::Int(_), Some(format)) => self.mistyped(at, format, "int64"),
             (Value::Float(_), Some(format)) => self.mistyped(at, format, "float64"),
