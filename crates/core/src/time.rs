@@ -1,6 +1,7 @@
 //! Moments as objects carry them: RFC 3339 in UTC.
 
 use jiff::civil::DateTime;
+use jiff::fmt::StdFmtWrite;
 use jiff::fmt::temporal::{DateTimePrinter, Pieces};
 use jiff::tz::Offset;
 pub use jiff::{SignedDuration, Timestamp};
@@ -73,7 +74,10 @@ pub fn format_micro(moment: Timestamp) -> Str {
 }
 
 fn print(moment: Timestamp, digits: u8) -> Str {
-    DateTimePrinter::new().precision(Some(digits)).timestamp_to_string(&moment).into()
+    let mut text = Str::default();
+    // Writing to a string cannot fail.
+    let _ = DateTimePrinter::new().precision(Some(digits)).print_timestamp(&moment, StdFmtWrite(&mut text));
+    text
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Kubernetes' protobuf, for any type of the built-in table.
 //!
-//! `wire` knows the encoding, `reader` and `writer` how JSON's view of a type maps onto it, and `tree` and
-//! `transcoder` are two uses of the one reader.
+//! `wire` knows the encoding, `reader` and `writer` how JSON's view of a type maps onto it, and `tree`,
+//! `transcoder` and `typed` are uses of the one reader.
 
 pub(crate) mod envelope;
 pub(crate) mod reader;
@@ -11,10 +11,12 @@ pub(crate) mod wire;
 pub(crate) mod writer;
 
 mod order;
+mod typed;
 
 use skeg_core::{MAX_DEPTH, Value};
 use skeg_schema::builtin::{self, TypeId, WireField};
 use skeg_schema::{Schema, Shape, StructRef};
+pub use typed::{Error, fits, from_message, from_slice, to_vec};
 pub use wire::WireError;
 
 use crate::DecodeError;

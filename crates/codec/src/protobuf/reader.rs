@@ -215,6 +215,12 @@ impl<'a> Items<'a> {
         }
     }
 
+    /// How many items are left, counting none after a malformed one.
+    pub(super) fn remaining(&self) -> usize {
+        let mut rest = Self { ..*self };
+        std::iter::from_fn(|| rest.next_payload().ok()?).count()
+    }
+
     #[inline(always)]
     fn next_payload(&mut self) -> Result<Option<Payload<'a>>, WireError> {
         while let Some((number, payload)) = self.records.next()? {

@@ -235,13 +235,25 @@ pub(crate) fn write_bytes(number: u32, bytes: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(bytes);
 }
 
-/// Appends a record whose payload `fill` writes. Most are short, so one byte is left for the length, and only
-/// longer payloads are moved.
+/// Appends a record whose payload `fill` writes.
 #[inline]
 pub(crate) fn write_nested<T>(number: u32, out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-    write_head(number, 0, out);
-    let start = out.len();
+    let start = open_nested(number, out);
     let result = fill(out);
+    close_nested(start, out);
+    result
+}
+
+/// Begins a record of unknown length, and returns where its payload starts.
+#[inline]
+pub(super) fn open_nested(number: u32, out: &mut Vec<u8>) -> usize {
+    write_head(number, 0, out);
+    out.len()
+}
+
+/// Most payloads are short, so one byte was left for the length, and only longer ones are moved.
+#[inline]
+pub(super) fn close_nested(start: usize, out: &mut Vec<u8>) {
     match out.len() - start {
         length @ ..0x80 => out[start - 1] = length as u8,
         length => {
@@ -251,7 +263,6 @@ pub(crate) fn write_nested<T>(number: u32, out: &mut Vec<u8>, fill: impl FnOnce(
             out.remove(start - 1);
         }
     }
-    result
 }
 
 /// The size of a record with a payload of `length` bytes.

@@ -39,7 +39,7 @@ fn write_entries(number: u32, wire: WireType, map: &Map, out: &mut Vec<u8>) {
     }
 }
 
-fn write_value(number: u32, wire: WireType, value: &Value, out: &mut Vec<u8>) {
+pub(super) fn write_value(number: u32, wire: WireType, value: &Value, out: &mut Vec<u8>) {
     match wire {
         WireType::Boolean => write_varint(number, value.is_true().into(), out),
         WireType::Int32 | WireType::Int64 => write_varint(number, value.int() as u64, out),

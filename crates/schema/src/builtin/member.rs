@@ -5,7 +5,7 @@ use std::sync::Arc;
 use skeg_core::{Str, Value};
 
 use super::text::Row;
-use super::{Repetition, TypeId, WireField, WireType, listed};
+use super::{Releases, Repetition, TypeId, WireField, WireType, listed};
 use crate::{Constraints, Field, List, ListKind, MapOf, PatchStrategy, Presence, Schema, Shape, Struct, StructRef};
 
 /// A field of a built-in type.
@@ -52,15 +52,18 @@ impl Union {
 }
 
 impl Member {
-    pub(super) fn read(row: Row) -> Self {
+    pub(super) fn read(row: Row, releases: Releases) -> Self {
         let (name, written) = (row.word(0), row.word(2));
         let (repetition, type_name) = [("*", Repetition::Optional), ("[]", Repetition::List), ("{}", Repetition::Map)]
             .into_iter()
             .find_map(|(mark, repetition)| Some((repetition, written.strip_prefix(mark)?)))
             .unwrap_or((if written == "bytes" { Repetition::Optional } else { Repetition::Always }, written));
+        // Older releases send nothing for a field that came later, which is not the same as its zero.
+        let may_be_unsent = releases == Releases::Any && repetition == Repetition::Always && row.has("since");
+        let repetition = if may_be_unsent { Repetition::Optional } else { repetition };
         match name {
-            "-" => Self { row, name: "", type_name, value: WireType::Inline(listed(type_name)), repetition },
-            _ => Self { row, name, type_name, value: wire_type(type_name), repetition },
+            "-" => Self { row, name: "", type_name, value: WireType::Inline(releases.listed(type_name)), repetition },
+            _ => Self { row, name, type_name, value: wire_type(type_name, releases), repetition },
         }
     }
 
@@ -151,7 +154,8 @@ impl Member {
     }
 }
 
-fn wire_type(name: &str) -> WireType {
+fn wire_type(name: &str, releases: Releases) -> WireType {
+    let schema = || releases.listed(Union::schema_type().name());
     match name {
         "bool" => WireType::Boolean,
         "int32" => WireType::Int32,
@@ -165,9 +169,9 @@ fn wire_type(name: &str) -> WireType {
         "MicroTime" => WireType::MicroTime,
         "RawExtension" | "FieldsV1" | "JSON" => WireType::Json,
         "ExtraValue" | "Verbs" | "[]string" => WireType::Strings,
-        "JSONSchemaPropsOrBool" => WireType::SchemaOrBoolean(Union::schema_type()),
-        "JSONSchemaPropsOrArray" => WireType::SchemaOrSchemas(Union::schema_type()),
-        "JSONSchemaPropsOrStringArray" => WireType::SchemaOrStrings(Union::schema_type()),
-        _ => WireType::Message(listed(name)),
+        "JSONSchemaPropsOrBool" => WireType::SchemaOrBoolean(schema()),
+        "JSONSchemaPropsOrArray" => WireType::SchemaOrSchemas(schema()),
+        "JSONSchemaPropsOrStringArray" => WireType::SchemaOrStrings(schema()),
+        _ => WireType::Message(releases.listed(name)),
     }
 }

@@ -1,6 +1,8 @@
-//! The table of built-in types and resources, as Kubernetes 1.34 has them. Each type is read on its first use.
+//! The table of built-in types and resources. It is read as Kubernetes 1.34 has it, unless other [`Releases`] are
+//! asked for. Each type is read on its first use.
 
 mod member;
+mod releases;
 mod resources;
 mod text;
 mod wire;
@@ -9,6 +11,7 @@ use std::fmt;
 use std::sync::{LazyLock, OnceLock};
 
 pub(crate) use member::{Member, Union};
+pub use releases::Releases;
 pub use resources::resources;
 pub use wire::{Repetition, WireField, WireType};
 
@@ -22,39 +25,47 @@ struct Type {
     section: Section,
     definition: OnceLock<Struct>,
     wire: OnceLock<Box<[WireField]>>,
+    type_meta: OnceLock<Option<[&'static str; 2]>>,
 }
 
-static TYPES: LazyLock<Box<[Type]>> = LazyLock::new(|| {
-    let unread = |section: Section| Type {
-        name: section.head.word(1),
-        section,
-        definition: OnceLock::new(),
-        wire: OnceLock::new(),
-    };
-    Section::all("type").map(unread).collect()
-});
+impl Type {
+    fn all(releases: Releases) -> Box<[Self]> {
+        let unread = |section: Section| Self {
+            name: section.head.word(1),
+            section,
+            definition: OnceLock::new(),
+            wire: OnceLock::new(),
+            type_meta: OnceLock::new(),
+        };
+        Section::all("type", releases).map(unread).collect()
+    }
+}
 
-static PACKAGES: LazyLock<Box<[Row]>> = LazyLock::new(|| Section::all("package").map(|section| section.head).collect());
+static PACKAGES: LazyLock<Box<[Row]>> =
+    LazyLock::new(|| Section::all("package", Releases::Any).map(|section| section.head).collect());
 
-/// A type in the table.
+/// A type in the table, as some [`Releases`] have it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TypeId(u16);
+pub struct TypeId {
+    index: u16,
+    releases: Releases,
+}
 
 impl TypeId {
-    /// How many types there are.
+    /// How many types are served.
     pub fn count() -> usize {
-        TYPES.len()
+        Releases::Served.types().len()
     }
 
-    /// Every type, by rising [`index`](Self::index).
+    /// Every served type, by rising [`index`](Self::index).
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..Self::count() as u16).map(Self)
+        (0..Self::count() as u16).map(|index| Self { index, releases: Releases::Served })
     }
 
-    /// The type's place in the table.
+    /// The type's place among those of its [`Releases`].
     #[inline]
     pub fn index(self) -> usize {
-        self.0.into()
+        self.index.into()
     }
 
     /// Such as `core.v1.PodSpec`.
@@ -71,13 +82,24 @@ impl TypeId {
     /// The type's protobuf fields, by rising number. `apiVersion` and `kind` travel in the envelope instead.
     #[inline]
     pub fn wire(self) -> &'static [WireField] {
-        let entry = self.entry();
-        entry.wire.get_or_init(|| entry.section.rows().filter_map(|row| Member::read(row).wire_field()).collect())
+        self.entry().wire.get_or_init(|| self.own_members().filter_map(|member| member.wire_field()).collect())
+    }
+
+    /// The `apiVersion` and `kind` of a type that has them.
+    pub fn type_meta(self) -> Option<[&'static str; 2]> {
+        *self.entry().type_meta.get_or_init(|| {
+            let (package, kind) = self.package()?;
+            self.entry().section.head.has("kind").then(|| [package.word(2), kind])
+        })
+    }
+
+    fn own_members(self) -> impl Iterator<Item = Member> {
+        self.entry().section.rows().map(move |row| Member::read(row, self.releases))
     }
 
     #[inline]
     fn entry(self) -> &'static Type {
-        &TYPES[self.index()]
+        &self.releases.types()[self.index()]
     }
 
     fn read_definition(self) -> Struct {
@@ -89,7 +111,7 @@ impl TypeId {
     /// The members that JSON has, those of inlined structs among them.
     pub(crate) fn members(self) -> Vec<Member> {
         let mut members = Vec::new();
-        for member in self.entry().section.rows().map(Member::read) {
+        for member in self.own_members() {
             match member.value {
                 WireType::Inline(inlined) => members.extend(inlined.members()),
                 _ => members.push(member),
@@ -104,8 +126,7 @@ impl TypeId {
 
     /// The group, version and kind of a type that has them.
     pub(crate) fn gvk(self) -> Option<GroupVersionKind> {
-        let (package, kind) = self.package()?;
-        self.entry().section.head.has("kind").then(|| GroupVersionKind::new(package.word(2), kind))
+        self.type_meta().map(|[api_version, kind]| GroupVersionKind::new(api_version, kind))
     }
 
     /// Such as `io.k8s.api.core.v1.PodSpec`.
@@ -132,9 +153,9 @@ impl From<TypeId> for Schema {
     }
 }
 
-/// The type with a name such as `core.v1.PodSpec`.
+/// The served type with a name such as `core.v1.PodSpec`.
 pub fn named(name: &str) -> Option<TypeId> {
-    TYPES.binary_search_by(|entry| entry.name.cmp(name)).ok().map(|index| TypeId(index as u16))
+    Releases::Served.named(name)
 }
 
 /// The schema of a kind. `Status`, `DeleteOptions` and the like are in `meta.k8s.io/v1`.
@@ -144,15 +165,10 @@ pub fn named(name: &str) -> Option<TypeId> {
 /// assert!(deployment.member("spec").unwrap().member("replicas").is_some());
 /// ```
 pub fn kind(api_version: &str, kind: &str) -> Option<Schema> {
-    type_of_kind(api_version, kind).map(Schema::from)
+    Releases::Served.kind(api_version, kind).map(Schema::from)
 }
 
-pub(crate) fn type_of_kind(api_version: &str, kind: &str) -> Option<TypeId> {
-    let package = PACKAGES.iter().find(|package| package.word(2) == api_version)?.word(1);
-    named(&[package, kind].join(".")).filter(|id| id.entry().section.head.has("kind"))
-}
-
-/// A type that the table or this crate names.
+/// A served type that this crate names.
 pub(crate) fn listed(name: &str) -> TypeId {
-    named(name).expect("the table has every type that is mentioned")
+    Releases::Served.listed(name)
 }

@@ -4,12 +4,14 @@ use std::sync::LazyLock;
 
 use skeg_core::{GroupVersionKind, Str};
 
+use super::Releases;
 use super::text::Section;
 use crate::{ApiResource, Subresource};
 
 /// The resources that are served, in the order of discovery, which has each group's preferred version first.
 pub fn resources() -> &'static [ApiResource] {
-    static RESOURCES: LazyLock<Box<[ApiResource]>> = LazyLock::new(|| Section::all("resource").map(read).collect());
+    static RESOURCES: LazyLock<Box<[ApiResource]>> =
+        LazyLock::new(|| Section::all("resource", Releases::Served).map(read).collect());
     &RESOURCES
 }
 

@@ -14,10 +14,12 @@
 //! protobuf. A field's type may start with `*` for a pointer, `[]` for a list or `{}` for a map. `since` and `until`
 //! are the first and last minor versions of Kubernetes that have the row. In `enum`, a space is `%20`.
 
+use super::Releases;
+
 const TABLE: &str = include_str!("table.txt");
 
-/// The minor version of Kubernetes whose rows are read.
-const RELEASE: u8 = 34;
+/// The minor version of Kubernetes that is [`Releases::Served`].
+const SERVED: u8 = 34;
 
 /// One line of the table.
 #[derive(Clone, Copy)]
@@ -44,9 +46,9 @@ impl Row {
         self.fact(key).into_iter().flat_map(|words| words.split(','))
     }
 
-    fn is_current(&self) -> bool {
-        let release = |key| self.fact(key).and_then(|minor| minor.parse().ok()).unwrap_or(RELEASE);
-        (release("since")..=release("until")).contains(&RELEASE)
+    fn is_served(self) -> bool {
+        let release = |key| self.fact(key).and_then(|minor| minor.parse().ok()).unwrap_or(SERVED);
+        (release("since")..=release("until")).contains(&SERVED)
     }
 }
 
@@ -55,24 +57,35 @@ impl Row {
 pub(super) struct Section {
     pub(super) head: Row,
     body: &'static str,
+    releases: Releases,
 }
 
 impl Section {
     /// The sections whose head starts with `keyword`.
-    pub(super) fn all(keyword: &'static str) -> impl Iterator<Item = Self> {
+    pub(super) fn all(keyword: &'static str, releases: Releases) -> impl Iterator<Item = Self> {
         let mut rest = TABLE;
         let sections = std::iter::from_fn(move || {
             let (head, below) = rest.split_once('\n')?;
             let indented = below.split_inclusive('\n').take_while(|line| line.starts_with(' '));
             let body;
             (body, rest) = below.split_at(indented.map(str::len).sum());
-            Some(Self { head: Row(head), body })
+            Some(Self { head: Row(head), body, releases })
         });
         let wanted = move |section: &Self| section.head.0.starts_with(keyword);
-        sections.skip_while(move |section| !wanted(section)).take_while(wanted).filter(|found| found.head.is_current())
+        let exists = move |section: &Self| releases != Releases::Served || section.head.is_served();
+        sections.skip_while(move |section| !wanted(section)).take_while(wanted).filter(exists)
     }
 
     pub(super) fn rows(self) -> impl Iterator<Item = Row> {
-        self.body.lines().map(Row).filter(Row::is_current)
+        let rows = move || self.body.lines().map(Row);
+        // A field whose tags changed has a row for each form, of which the newest stands for all.
+        let changed = move |row: Row| {
+            rows().filter(|other| other.word(0) == row.word(0) && other.word(1) == row.word(1)).count() > 1
+        };
+        rows().filter(move |&row| match self.releases {
+            Releases::Served => row.is_served(),
+            Releases::Any => !row.has("until") || !changed(row),
+            Releases::Every => !row.has("until") && (!row.has("since") || changed(row)),
+        })
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Route<'a> {
 
     fn builtin_type(self, kind: &str) -> Option<Definition> {
         let is_custom = self.resource.custom.is_some() && self.gvk().group == self.resource.api.gvk.group;
-        builtin::type_of_kind(&self.gvk().api_version(), kind).filter(|_| !is_custom).map(Definition::Struct)
+        builtin::Releases::Served.kind(&self.gvk().api_version(), kind).filter(|_| !is_custom).map(Definition::Struct)
     }
 
     /// The name of the schema of a kind in this route's group version.
