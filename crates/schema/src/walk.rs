@@ -63,13 +63,15 @@ impl<'a> Predecessors<'a> {
 }
 
 fn identity<'a>(item: &'a Value, keys: &[Str]) -> Option<Vec<&'a Value>> {
-    keys.iter().map(|key| item.get(key)).collect()
+    keys.iter()
+        .map(|key| item.get(key).filter(|key| !matches!(key, Value::Null | Value::List(_) | Value::Map(_))))
+        .collect()
 }
 
 /// Whether an update leaves a value as it was, as far as Kubernetes can tell.
 ///
 /// The order of a keyed list does not count. A member that the CRD does not describe always counts as changed, and
-/// every whole object has some in its metadata.
+/// a whole object has some in its type or its metadata.
 pub fn unchanged(value: &Value, old: &Value, schema: &Schema) -> bool {
     let shape = &schema.declared().shape;
     let described = |name: &str| match shape {
@@ -78,7 +80,8 @@ pub fn unchanged(value: &Value, old: &Value, schema: &Schema) -> bool {
         {
             Some(&map.values)
         }
-        Shape::Struct(StructRef::Custom(definition)) if !definition.resource => Some(&definition.field(name)?.schema),
+        Shape::Struct(definition) if definition.resource && matches!(name, "apiVersion" | "kind") => None,
+        Shape::Struct(StructRef::Custom(definition)) => Some(&definition.field(name)?.schema),
         _ => None,
     };
     match (value, old, shape) {

@@ -67,7 +67,7 @@ fn check_root_with_status(root: &Cursor<'_>) {
     if !declared.is_any(&["", "object"]) {
         declared.invalid(format!(r#"only "object" is allowed as the type {condition}"#));
     } else if let Some(keyword) = root.set_among(&NOT_AT_ROOT_WITH_STATUS).next() {
-        root.invalid_as(keyword.name(), format!("this keyword is not allowed {condition}"));
+        root.invalid_as(keyword.name(), format!("only certain other fields are allowed {condition}"));
     }
 }
 
