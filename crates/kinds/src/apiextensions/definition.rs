@@ -6,12 +6,9 @@ use skeg_core::time::Timestamp;
 use skeg_core::{Value, map, names};
 
 use super::{approval, conversion, schema, versions};
-use crate::custom::{is_established, set_condition};
+use crate::custom::{CLEANUP_FINALIZER, awaits_cleanup, is_established, set_condition};
 use crate::engine::{Cursor, Declarations, Kind, Subresource, types};
 use crate::{Finalizers, Write};
-
-/// Keeps a CRD until its objects are gone.
-const CLEANUP_FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
 
 pub(crate) static RULES: Declarations = Declarations {
     kinds: &[Kind {
@@ -98,7 +95,7 @@ fn record_storage_version(crd: &mut Value) {
 }
 
 fn begin_deletion(crd: &mut Value, now: Timestamp) {
-    if !crd.finalizers().iter().any(|finalizer| finalizer == CLEANUP_FINALIZER) {
+    if !awaits_cleanup(crd) {
         crd.make_at("metadata.finalizers").make_list().push(CLEANUP_FINALIZER.into());
     }
     let message = "CustomResourceDefinition marked for deletion; CustomResource deletion will begin soon";

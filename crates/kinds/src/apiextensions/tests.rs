@@ -134,9 +134,12 @@ fn an_established_definition_keeps_its_scope_kind_and_stored_versions() {
 #[test]
 fn deletion_waits_for_the_objects() {
     let mut crd = established(&sample());
+    crd.set("metadata.deletionTimestamp", NOW);
     resource(&crd).rules.begin_deletion(&mut crd, NOW.parse().unwrap());
     assert_eq!(crd.finalizers(), ["customresourcecleanup.apiextensions.k8s.io"]);
-    assert_eq!(crd.at("status.conditions").items()[2]["type"], "Terminating");
+    assert_eq!(crd.at("status.conditions").items()[2]["reason"], "InstanceDeletionPending");
+    let settled = settle_status(&crd, &[], NOW.parse().unwrap());
+    assert_eq!(settled["conditions"].items()[2]["reason"], "InstanceDeletionInProgress");
 }
 
 #[test]

@@ -7,6 +7,9 @@ use skeg_core::{Value, map};
 
 use crate::apiextensions::{Approval, has_unusable_ca_bundle};
 
+/// Keeps a CRD that is being deleted until its objects are gone.
+pub const CLEANUP_FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
+
 /// A CRD's names, the reason given when one is taken, and the fields whose names it must differ from.
 const NAMES: [(&str, &str, &[&str]); 5] = [
     ("plural", "PluralConflict", RESOURCE_NAMES),
@@ -36,6 +39,9 @@ pub fn settle_status(crd: &Value, others_in_group: &[Value], now: Timestamp) -> 
             None => ("InitialNamesAccepted", "the initial names have been accepted"),
         };
         set("Established", reason == "InitialNamesAccepted", reason, message);
+    }
+    if awaits_cleanup(crd) {
+        set("Terminating", true, "InstanceDeletionInProgress", "CustomResource deletion is in progress");
     }
     let policy = "KubernetesAPIApprovalPolicyConformant";
     match Approval::of(crd) {
@@ -71,7 +77,13 @@ fn texts(names: &Value) -> impl Iterator<Item = &str> {
     names.as_str().into_iter().chain(names.items().iter().map(Value::text))
 }
 
-pub(crate) fn is_established(crd: &Value) -> bool {
+/// Whether the CRD is being deleted and may still have objects.
+pub fn awaits_cleanup(crd: &Value) -> bool {
+    crd.is_terminating() && crd.finalizers().iter().any(|finalizer| finalizer == CLEANUP_FINALIZER)
+}
+
+/// Whether the CRD's resource is served.
+pub fn is_established(crd: &Value) -> bool {
     let mut conditions = crd.at("status.conditions").items().iter();
     conditions.any(|condition| condition["type"] == "Established" && condition["status"] == "True")
 }

@@ -8,8 +8,8 @@ mod scale;
 #[cfg(test)]
 mod tests;
 
-pub use conditions::settle_status;
-pub(crate) use conditions::{is_established, set_condition};
+pub(crate) use conditions::set_condition;
+pub use conditions::{CLEANUP_FINALIZER, awaits_cleanup, is_established, settle_status};
 pub(crate) use embedded::{check_embedded, check_resource};
 use skeg_core::{GroupVersionKind, Str, Value, compare_versions};
 use skeg_schema::{ApiResource, Subresource, from_openapi};
