@@ -58,6 +58,11 @@ fn check(path: &Path, object: &Value, schema: &Schema) -> Result<()> {
 fn check_packed(mut object: Value, schema: &Schema) -> Result<()> {
     // The fixture's placeholder is no revision.
     object.set("metadata.resourceVersion", "7");
+    // A stored StatefulSet is served with the type of its claims, and the fixture has none.
+    for claim in object.each_mut("spec.volumeClaimTemplates") {
+        claim.set("apiVersion", "v1");
+        claim.set("kind", "PersistentVolumeClaim");
+    }
     let bytes = pack(&object, Layout::Builtin(schema), "");
     let packed = Packed::new(&bytes, Layout::Builtin(schema));
     let header = Header { type_meta: Some((object.api_version(), object.kind())), revision: 7 };

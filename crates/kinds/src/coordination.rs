@@ -22,12 +22,12 @@ pub(crate) static RULES: Declarations = Declarations {
 
 #[cfg(test)]
 mod tests {
-use crate::testing::{assert_creates, created, yaml};
+    use crate::testing::{assert_creates, created, yaml};
 
-#[test]
-fn a_lease_lasts_a_while_and_has_no_strategy() {
-    let lease = yaml("{apiVersion: coordination.k8s.io/v1, kind: Lease, spec: {strategy: Oldest}}");
-    assert_eq!(created(&lease)["spec"], yaml("{}"));
-    assert_creates(&lease, &[("spec.leaseDurationSeconds: 0", "Invalid spec.leaseDurationSeconds")]);
-}
+    #[test]
+    fn a_lease_lasts_a_while_and_has_no_strategy() {
+        let lease = yaml("{apiVersion: coordination.k8s.io/v1, kind: Lease, spec: {strategy: Oldest}}");
+        assert_eq!(created(&lease)["spec"], yaml("{}"));
+        assert_creates(&lease, &[("spec.leaseDurationSeconds: 0", "Invalid spec.leaseDurationSeconds")]);
+    }
 }

@@ -182,37 +182,49 @@ fn count(event: &Cursor<'_>) -> Value {
 
 #[cfg(test)]
 mod tests {
-use crate::testing::{assert_creates, assert_updates, created, row, yaml};
+    use crate::testing::{assert_creates, assert_updates, created, row, yaml};
 
-fn newer() -> skeg_core::Value {
-    yaml("{apiVersion: events.k8s.io/v1, kind: Event, eventTime: '2019-12-31T23:59:00.000000Z', type: Normal, action: A, \
-          reason: B, note: C, reportingController: d, reportingInstance: e, regarding: {kind: Node, name: f}}")
-}
+    fn newer() -> skeg_core::Value {
+        yaml(
+            "{apiVersion: events.k8s.io/v1, kind: Event, eventTime: '2019-12-31T23:59:00.000000Z', type: Normal, action: A, \
+          reason: B, note: C, reportingController: d, reportingInstance: e, regarding: {kind: Node, name: f}}",
+        )
+    }
 
-#[test]
-fn an_old_event_only_has_to_be_where_its_subject_is() {
-    let event = yaml("{apiVersion: v1, kind: Event}");
-    assert_creates(&event, &[("type: Any", ""), ("involvedObject.namespace: other", "Invalid involvedObject.namespace")]);
-}
+    #[test]
+    fn an_old_event_only_has_to_be_where_its_subject_is() {
+        let event = yaml("{apiVersion: v1, kind: Event}");
+        assert_creates(
+            &event,
+            &[("type: Any", ""), ("involvedObject.namespace: other", "Invalid involvedObject.namespace")],
+        );
+    }
 
-#[test]
-fn a_new_event_is_complete_and_only_its_series_grows() {
-    assert_creates(&newer(), &[
-        ("reportingInstance: null", "Required reportingInstance"),
-        ("deprecatedCount: 1", "Invalid count"),
-        ("series: {count: 1}", "Invalid series.count, Required series.lastObservedTime"),
-    ]);
-    assert_updates(&created(&newer()), "", &[
-        ("series: {count: 2, lastObservedTime: '2020-01-01T00:00:00.000000Z'}", ""),
-        ("note: D", "Invalid message"),
-    ]);
-}
+    #[test]
+    fn a_new_event_is_complete_and_only_its_series_grows() {
+        assert_creates(
+            &newer(),
+            &[
+                ("reportingInstance: null", "Required reportingInstance"),
+                ("deprecatedCount: 1", "Invalid count"),
+                ("series: {count: 1}", "Invalid series.count, Required series.lastObservedTime"),
+            ],
+        );
+        assert_updates(
+            &created(&newer()),
+            "",
+            &[
+                ("series: {count: 2, lastObservedTime: '2020-01-01T00:00:00.000000Z'}", ""),
+                ("note: D", "Invalid message"),
+            ],
+        );
+    }
 
-#[test]
-fn both_forms_hold_the_same() {
-    let event = created(&newer());
-    assert_eq!(super::to_stored(event.clone())["message"], "C");
-    assert_eq!(super::from_stored(super::to_stored(event.clone())), event);
-    assert_eq!(row(&event), "60s|Normal|B|node/f||d, e|C|60s|1|sample");
-}
+    #[test]
+    fn both_forms_hold_the_same() {
+        let event = created(&newer());
+        assert_eq!(super::to_stored(event.clone())["message"], "C");
+        assert_eq!(super::from_stored(super::to_stored(event.clone())), event);
+        assert_eq!(row(&event), "60s|Normal|B|node/f||d, e|C|60s|1|sample");
+    }
 }

@@ -55,13 +55,16 @@ fn bound(amount: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
-use crate::testing::{assert_creates, assert_updates, created, row, yaml};
+    use crate::testing::{assert_creates, assert_updates, created, row, yaml};
 
-#[test]
-fn a_budget_has_one_bound() {
-    let budget = yaml("{apiVersion: policy/v1, kind: PodDisruptionBudget, spec: {minAvailable: 0}}");
-    assert_creates(&budget, &[("spec.maxUnavailable: 1", "Invalid spec"), ("spec.minAvailable: 101%", "Invalid spec.minAvailable")]);
-    assert_updates(&created(&budget), "status", &[("status.expectedPods: -1", "Invalid status.expectedPods")]);
-    assert_eq!(row(&created(&budget)), "sample|0|N/A|0|<unknown>");
-}
+    #[test]
+    fn a_budget_has_one_bound() {
+        let budget = yaml("{apiVersion: policy/v1, kind: PodDisruptionBudget, spec: {minAvailable: 0}}");
+        assert_creates(
+            &budget,
+            &[("spec.maxUnavailable: 1", "Invalid spec"), ("spec.minAvailable: 101%", "Invalid spec.minAvailable")],
+        );
+        assert_updates(&created(&budget), "status", &[("status.expectedPods: -1", "Invalid status.expectedPods")]);
+        assert_eq!(row(&created(&budget)), "sample|0|N/A|0|<unknown>");
+    }
 }

@@ -115,28 +115,38 @@ fn subjects(binding: &Cursor<'_>, kind: &str) -> Value {
 
 #[cfg(test)]
 mod tests {
-use crate::testing::{assert_creates, assert_updates, created, row, yaml};
+    use crate::testing::{assert_creates, assert_updates, created, row, yaml};
 
-#[test]
-fn a_rule_is_about_resources_or_about_urls() {
-    let role = yaml("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, rules: [{nonResourceURLs: [/a], verbs: [get]}]}");
-    assert_creates(&role, &[
-        ("metadata.name: 'system:A'", ""),
-        ("kind: Role", "Invalid rules[0].nonResourceURLs"),
-        ("rules.0.resources: [pods]", "Invalid rules[0].nonResourceURLs"),
-        ("rules.0: {}", "Required rules[0].verbs, Required rules[0].apiGroups, Required rules[0].resources"),
-        ("aggregationRule: {}", "Required aggregationRule.clusterRoleSelectors"),
-    ]);
-}
+    #[test]
+    fn a_rule_is_about_resources_or_about_urls() {
+        let role = yaml(
+            "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, rules: [{nonResourceURLs: [/a], verbs: [get]}]}",
+        );
+        assert_creates(
+            &role,
+            &[
+                ("metadata.name: 'system:A'", ""),
+                ("kind: Role", "Invalid rules[0].nonResourceURLs"),
+                ("rules.0.resources: [pods]", "Invalid rules[0].nonResourceURLs"),
+                ("rules.0: {}", "Required rules[0].verbs, Required rules[0].apiGroups, Required rules[0].resources"),
+                ("aggregationRule: {}", "Required aggregationRule.clusterRoleSelectors"),
+            ],
+        );
+    }
 
-#[test]
-fn a_binding_keeps_its_role() {
-    let binding = yaml("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: Role, name: a}, subjects: [{kind: ServiceAccount, name: b}, {kind: User, name: c}]}");
-    assert_creates(&binding, &[
-        ("kind: ClusterRoleBinding", "NotSupported roleRef.kind, Required subjects[0].namespace"),
-        ("subjects.1.apiGroup: other", "NotSupported subjects[1].apiGroup"),
-    ]);
-    assert_updates(&created(&binding), "", &[("subjects: []", ""), ("roleRef.name: b", "Invalid roleRef")]);
-    assert_eq!(row(&created(&binding)), "sample|Role/a|<unknown>|c||/b");
-}
+    #[test]
+    fn a_binding_keeps_its_role() {
+        let binding = yaml(
+            "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: Role, name: a}, subjects: [{kind: ServiceAccount, name: b}, {kind: User, name: c}]}",
+        );
+        assert_creates(
+            &binding,
+            &[
+                ("kind: ClusterRoleBinding", "NotSupported roleRef.kind, Required subjects[0].namespace"),
+                ("subjects.1.apiGroup: other", "NotSupported subjects[1].apiGroup"),
+            ],
+        );
+        assert_updates(&created(&binding), "", &[("subjects: []", ""), ("roleRef.name: b", "Invalid roleRef")]);
+        assert_eq!(row(&created(&binding)), "sample|Role/a|<unknown>|c||/b");
+    }
 }

@@ -86,26 +86,32 @@ fn check_tolerations(tolerations: &Cursor<'_>) {
 
 #[cfg(test)]
 mod tests {
-use crate::testing::{assert_creates, assert_updates, created, edited, yaml};
+    use crate::testing::{assert_creates, assert_updates, created, edited, yaml};
 
-#[test]
-fn the_highest_priorities_belong_to_the_system() {
-    let class = yaml("{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, value: 2000001000}");
-    assert_creates(&class, &[
-        ("", "Forbidden value"),
-        ("metadata.name: system-node-critical", ""),
-        ("metadata.name: system-other", "Forbidden metadata.name"),
-    ]);
-    assert_updates(&created(&edited(&class, "value: 1")), "", &[("value: 2", "Forbidden value")]);
-}
+    #[test]
+    fn the_highest_priorities_belong_to_the_system() {
+        let class = yaml("{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, value: 2000001000}");
+        assert_creates(
+            &class,
+            &[
+                ("", "Forbidden value"),
+                ("metadata.name: system-node-critical", ""),
+                ("metadata.name: system-other", "Forbidden metadata.name"),
+            ],
+        );
+        assert_updates(&created(&edited(&class, "value: 1")), "", &[("value: 2", "Forbidden value")]);
+    }
 
-#[test]
-fn a_runtime_keeps_its_handler() {
-    let class = yaml("{apiVersion: node.k8s.io/v1, kind: RuntimeClass, handler: a}");
-    assert_creates(&class, &[
-        ("overhead.podFixed.cpu: -1", "Invalid overhead.limits[cpu]"),
-        ("scheduling.tolerations: [{key: a}, {key: a}]", "Duplicate scheduling.tolerations[1]"),
-    ]);
-    assert_updates(&created(&class), "", &[("handler: b", "Invalid handler")]);
-}
+    #[test]
+    fn a_runtime_keeps_its_handler() {
+        let class = yaml("{apiVersion: node.k8s.io/v1, kind: RuntimeClass, handler: a}");
+        assert_creates(
+            &class,
+            &[
+                ("overhead.podFixed.cpu: -1", "Invalid overhead.limits[cpu]"),
+                ("scheduling.tolerations: [{key: a}, {key: a}]", "Duplicate scheduling.tolerations[1]"),
+            ],
+        );
+        assert_updates(&created(&class), "", &[("handler: b", "Invalid handler")]);
+    }
 }

@@ -105,6 +105,6 @@ DaemonSet:on-delete:
 
 ControllerRevision:
   <<: *v
-  metadata: {ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: ledger, uid: "17", controller: true}]}
+  metadata: {ownerReferences: [{apiVersion: example.org/v1, kind: Ledger, name: ledger, uid: "17", controller: true}]}
   revision: 6
   data: {spec: {paused: true}}

@@ -7,7 +7,7 @@ Pod:
     labels: {app: ledger}
     annotations: {controller.kubernetes.io/pod-deletion-cost: "-5"}
     finalizers: [example.org/audit]
-    ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: ledger, uid: "17", controller: true}]
+    ownerReferences: [{apiVersion: example.org/v1, kind: Ledger, name: ledger, uid: "17", controller: true}]
   spec:
     serviceAccountName: clerk
     activeDeadlineSeconds: 900
@@ -17,7 +17,10 @@ Pod:
     imagePullSecrets: [{name: registry}]
     resourceClaims: [{name: card, resourceClaimName: shared}, {name: link, resourceClaimTemplateName: own}]
     initContainers:
-    - {name: seed, image: seed, resources: {requests: {cpu: 50m}}, ports: [{containerPort: 70, hostPort: 7070}]}
+    - name: seed
+      image: seed
+      ports: [{containerPort: 70, hostPort: 7070}]
+      resources: {requests: {cpu: 50m}}
     - name: proxy
       image: "proxy:latest"
       restartPolicy: Always
@@ -42,7 +45,6 @@ Pod:
       resources:
         requests: {cpu: 200m, memory: 128Mi, ephemeral-storage: 1Gi, hugepages-2Mi: 4Mi, example.org/card: "1"}
         limits: {cpu: "2", memory: 256Mi, ephemeral-storage: 2Gi, hugepages-2Mi: 4Mi, example.org/card: "1"}
-        claims: [{name: card, request: first}, {name: link}]
       resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]
       livenessProbe:
         httpGet: {path: /live, port: api, scheme: HTTPS, httpHeaders: [{name: X-From, value: kubelet}]}
@@ -208,7 +210,6 @@ Pod:confined:
     annotations:
       seccomp.security.alpha.kubernetes.io/pod: localhost/ledger.json
       container.seccomp.security.alpha.kubernetes.io/app: runtime/default
-      container.apparmor.security.beta.kubernetes.io/app: localhost/ledger
       container.apparmor.security.beta.kubernetes.io/side: unconfined
   spec:
     os: {name: linux}
@@ -291,6 +292,13 @@ Pod:pooled:
     containers:
     - {<<: *main, resources: {requests: {cpu: 500m}, limits: {cpu: "1", memory: 256Mi, hugepages-2Mi: 4Mi}}}
 
+Pod:claiming:
+  apiVersion: v1
+  differential: {via: [resize]}
+  spec:
+    resourceClaims: [{name: card, resourceClaimName: shared}, {name: link, resourceClaimTemplateName: own}]
+    containers: [{<<: *main, resources: {claims: [{name: card, request: first}, {name: link}]}}]
+
 Pod:debugged:
   apiVersion: v1
   differential: {store: false}
@@ -301,6 +309,7 @@ Pod:debugged:
     - name: shell
       image: "tools:1"
       targetContainerName: app
+      restartPolicy: Never
       env: [{name: MODE, value: loud}]
       volumeMounts: [{name: work, mountPath: /work}]
       securityContext: {runAsUser: 0}
@@ -333,4 +342,8 @@ PodTemplate:
       hostNetwork: true
       terminationGracePeriodSeconds: 5
       serviceAccount: clerk
-      containers: [{<<: *main, ports: [{containerPort: 7000}], resources: {limits: {cpu: "1"}}}]
+      containers:
+      - <<: *main
+        ports: [{containerPort: 7000}]
+        resources: {limits: {cpu: "1"}}
+        securityContext: {appArmorProfile: {type: RuntimeDefault}}

@@ -26,7 +26,15 @@ impl<'a> Packed<'a> {
             Body::Json => object.extend(std::mem::take(json::read_embedded(parts.json()?, ROOM)?.make_map())),
             Body::Hidden => {}
         }
-        Ok(Value::Map(object.into()))
+        let mut object = Value::Map(object.into());
+        if let Body::Fields(_) = self.body {
+            // A StatefulSet's claims are served with their type, which protobuf has no place for.
+            for claim in object.each_mut("spec.volumeClaimTemplates") {
+                claim.set("apiVersion", "v1");
+                claim.set("kind", "PersistentVolumeClaim");
+            }
+        }
+        Ok(object)
     }
 
     /// Appends the object as compact JSON, without building a tree. After an error `out` is as it was.

@@ -8,15 +8,21 @@ use super::WireError;
 use super::reader::{Entries, Items, Message, Node};
 use crate::json::{enclose, write_float, write_integer, write_text};
 
+/// The one field whose objects are served with their `apiVersion` and `kind`, which protobuf has no place for.
+const CLAIM_TEMPLATES: &str = "volumeClaimTemplates";
+
 /// Appends the members of a struct, each with a comma before it.
 pub(crate) fn write_members(message: Message<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
     let mut members = message.members();
     while let Some((field, node)) = members.next()? {
         if let Node::Inline(message) = node {
             write_members(message, out)?;
-        } else {
-            out.extend_from_slice(field.json_key.as_bytes());
-            write_node(node, out)?;
+            continue;
+        }
+        out.extend_from_slice(field.json_key.as_bytes());
+        match node {
+            Node::List(items) if field.name == CLAIM_TEMPLATES => write_claims(items, out)?,
+            node => write_node(node, out)?,
         }
     }
     Ok(())
@@ -51,6 +57,17 @@ fn write_list(mut items: Items<'_>, out: &mut Vec<u8>) -> Result<(), WireError> 
     while let Some(node) = items.next()? {
         out.push(b',');
         write_node(node, out)?;
+    }
+    enclose(start, *b"[]", out);
+    Ok(())
+}
+
+fn write_claims(mut claims: Items<'_>, out: &mut Vec<u8>) -> Result<(), WireError> {
+    let start = out.len();
+    while let Some(Node::Struct(claim)) = claims.next()? {
+        out.extend_from_slice(br#",{"kind":"PersistentVolumeClaim","apiVersion":"v1""#);
+        write_members(claim, out)?;
+        out.push(b'}');
     }
     enclose(start, *b"[]", out);
     Ok(())

@@ -32,7 +32,12 @@ fn every_kind_survives_every_format_and_packing() {
             let (bytes, mut spliced) = (pack(&object, Layout::Builtin(&schema), ""), Vec::new());
             let packed = Packed::new(&bytes, Layout::Builtin(&schema));
             let header = Header { type_meta: Some((object.api_version(), object.kind())), revision: 7 };
-            assert_eq!([&packed.unpack(header).unwrap(), &transcoded(packed, header)], [&object; 2]);
+            let mut served = object.clone();
+            for claim in served.each_mut("spec.volumeClaimTemplates") {
+                claim.set("apiVersion", "v1");
+                claim.set("kind", "PersistentVolumeClaim");
+            }
+            assert_eq!([&packed.unpack(header).unwrap(), &transcoded(packed, header)], [&served; 2]);
             packed.write_protobuf(header, &mut spliced).unwrap();
             assert_eq!(spliced, encoded(&object, Format::Protobuf, &schema));
         }

@@ -35,6 +35,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "apps.v1.DaemonSet" {
+            self: Fill(default_template_generation), Check(check_template_generation);
             spec: IfNewGeneration, Nested;
             self: Check(template::warn_of_template);
         }
@@ -66,13 +67,33 @@ pub(crate) static RULES: Declarations = Declarations {
     },
 };
 
-fn count_template_generation(set: &mut Value, write: &Write<'_>) {
-    let count = |set: &Value| set.annotation(TEMPLATE_GENERATION).and_then(|text| text.parse().ok()).unwrap_or(0_i64);
-    let count = match write.old {
-        None => count(set).max(1),
-        Some(old) => count(old).saturating_add((set.at("spec.template") != old.at("spec.template")).into()),
-    };
+fn template_generation(set: &Value) -> Option<i64> {
+    set.annotation(TEMPLATE_GENERATION).map_or(Some(0), |text| text.parse().ok())
+}
+
+fn set_template_generation(set: &mut Value, count: i64) {
     set.make_at("metadata.annotations").make_map().insert(TEMPLATE_GENERATION, count.to_string());
+}
+
+/// Every DaemonSet has the annotation, so whoever creates one comes to own it.
+fn default_template_generation(set: &mut Value) {
+    if let Some(count) = template_generation(set) {
+        set_template_generation(set, count);
+    }
+}
+
+fn count_template_generation(set: &mut Value, write: &Write<'_>) {
+    let Some(sent) = template_generation(set) else { return };
+    let count = write.old.map_or(sent.max(1), |old| {
+        let changed = set.at("spec.template") != old.at("spec.template");
+        template_generation(old).unwrap_or(0).saturating_add(changed.into())
+    });
+    set_template_generation(set, count);
+}
+
+fn check_template_generation(set: &Cursor<'_>) {
+    let readable = template_generation(set.value()).is_some();
+    set.get("metadata.annotations").member(TEMPLATE_GENERATION).ensure(readable, "must be an integer");
 }
 
 fn check_template(template: &Cursor<'_>) {

@@ -102,7 +102,7 @@ fn check_template(template: &Cursor<'_>) {
         None => spec.get("selector").invalid(""),
         Some(selected) => {
             template::check_selected(template, selected);
-            template::check(&template.showing(&with_claims(template.value(), spec.at("volumeClaimTemplates"))));
+            template.showing(&with_claims(template.value(), spec.at("volumeClaimTemplates"))).validate();
         }
     }
     template::check_runs_forever(template, "StatefulSet");

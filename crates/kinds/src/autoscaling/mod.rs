@@ -1,9 +1,9 @@
 //! HorizontalPodAutoscaler. Version 1 is stored, checked and shown as version 2.
 
 mod targets;
-mod v1;
 #[cfg(test)]
 mod tests;
+mod v1;
 
 use skeg_core::names::path_segment;
 use skeg_core::{Value, map, value};

@@ -11,21 +11,33 @@ fn autoscaler(changes: &str) -> Value {
 
 #[test]
 fn a_metric_has_the_source_and_the_target_of_its_type() {
-    assert_creates(&autoscaler(""), &[
-        ("spec.minReplicas: 4", "Invalid spec.maxReplicas"),
-        ("spec.minReplicas: 0", "Invalid spec.minReplicas, Forbidden spec.metrics"),
-        ("spec.scaleTargetRef.apiVersion: v1", "Invalid spec.scaleTargetRef.apiVersion"),
-        ("spec.metrics: [{type: Pods}]", "Required spec.metrics[0].pods"),
-        ("spec.metrics: [{type: Resource, resource: {name: cpu, target: {type: Value}}}]", "Required spec.metrics[0].resource.target.averageUtilization"),
-        ("spec.behavior.scaleUp.policies: [{type: Pods, value: 1, periodSeconds: 1801}]", "Invalid spec.behavior.scaleUp.policies[0].periodSeconds"),
-    ]);
+    assert_creates(
+        &autoscaler(""),
+        &[
+            ("spec.minReplicas: 4", "Invalid spec.maxReplicas"),
+            ("spec.minReplicas: 0", "Invalid spec.minReplicas, Forbidden spec.metrics"),
+            ("spec.scaleTargetRef.apiVersion: v1", "Invalid spec.scaleTargetRef.apiVersion"),
+            ("spec.metrics: [{type: Pods}]", "Required spec.metrics[0].pods"),
+            (
+                "spec.metrics: [{type: Resource, resource: {name: cpu, target: {type: Value}}}]",
+                "Required spec.metrics[0].resource.target.averageUtilization",
+            ),
+            (
+                "spec.behavior.scaleUp.policies: [{type: Pods, value: 1, periodSeconds: 1801}]",
+                "Invalid spec.behavior.scaleUp.policies[0].periodSeconds",
+            ),
+        ],
+    );
 }
 
 #[test]
 fn version_one_is_defaulted_checked_and_shown_as_version_two() {
     let older = autoscaler("apiVersion: autoscaling/v1");
     assert_eq!(created(&older).at("spec.targetCPUUtilizationPercentage"), &Value::Int(80));
-    assert_creates(&older, &[("spec.targetCPUUtilizationPercentage: 0", "Invalid spec.metrics[0].resource.target.averageUtilization")]);
+    assert_creates(
+        &older,
+        &[("spec.targetCPUUtilizationPercentage: 0", "Invalid spec.metrics[0].resource.target.averageUtilization")],
+    );
     assert_eq!(row(&created(&older)), "sample|Deployment/a|cpu: <unknown>/80%|1|3|0|<unknown>");
 }
 
@@ -50,7 +62,9 @@ fn nothing_is_lost_on_the_way_through_version_one() {
 #[test]
 fn an_annotation_that_cannot_be_read_is_dropped() {
     for text in ["{", "7", r#"[{"pods": {"targetAverageValue": "much"}}]"#] {
-        let changes = format!("apiVersion: autoscaling/v1, metadata.annotations: {{autoscaling.alpha.kubernetes.io/metrics: '{text}'}}");
+        let changes = format!(
+            "apiVersion: autoscaling/v1, metadata.annotations: {{autoscaling.alpha.kubernetes.io/metrics: '{text}'}}"
+        );
         assert_eq!(created(&autoscaler(&changes)), created(&autoscaler("apiVersion: autoscaling/v1")));
     }
 }

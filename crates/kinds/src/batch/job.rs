@@ -8,6 +8,7 @@ use super::policies;
 use crate::Write;
 use crate::engine::{Column, Cursor, Declarations, Kind, Selector, duration, types};
 use crate::formats::check_domain_prefixed_path;
+use crate::meta::PREFIX_ON_UPDATE;
 use crate::meta::condition::holds;
 use crate::pod::template::{self, CONTAINERS_COLUMN, IMAGES_COLUMN, SELECTOR_COLUMN};
 use crate::pod::update::copy_node_affinity;
@@ -40,8 +41,9 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "batch.v1.Job" {
+            metadata.generateName: PREFIX_ON_UPDATE;
             self: Fill(default_labels);
-            self: OnCreate, When(|job| generates_selector(job.value())), Check(check_generated_selector);
+            self: When(|job| generates_selector(job.value()) && job.get("spec.selector").is_set()), Check(check_generated_selector);
             spec: Fill(default_spec), Nested, Check(check_selector), Check(check_host_names);
             spec: OnUpdate, Check(check_completions_change), Check(check_template_change);
             spec.selector, spec.completionMode, spec.podFailurePolicy, spec.backoffLimitPerIndex, spec.managedBy,
@@ -89,9 +91,7 @@ fn default_spec(spec: &mut Value) {
         ),
     ];
     for (field, value) in defaults {
-        if spec[field].is_null() {
-            spec.set(field, value);
-        }
+        spec.set_default(field, value);
     }
 }
 
@@ -131,8 +131,13 @@ fn prepare(job: &mut Value, write: &Write<'_>) {
 fn check_generated_selector(job: &Cursor<'_>) {
     let (labels, selector) = (job.get("spec.template.metadata.labels"), job.get("spec.selector"));
     let generated = generated_labels(job.value());
-    for (key, value) in generated.into_iter().filter(|(key, value)| !labels.member(key).is(value)) {
-        labels.member(key).invalid_as(labels.value(), format!("must be '{value}'"));
+    // A job from before the labels had a prefix need not gain them.
+    let needed = generated
+        .into_iter()
+        .filter(|(key, _)| !key.contains('/') || !job.is_update() || labels.member(key).old().is_set());
+    for (key, value) in needed.filter(|(key, value)| !labels.member(key).is(value)) {
+        let (label, detail) = (labels.member(key), format!("must be '{value}'"));
+        if label.value().is_null() { label.required(detail) } else { label.invalid_as(labels.value(), detail) }
     }
     if let Ok(parsed) = LabelSelector::from_value(selector.value()) {
         selector.ensure(parsed.matches_labels(&Map::from_iter(generated).into()), "`selector` not auto-generated");
@@ -159,7 +164,7 @@ fn check_host_names(spec: &Cursor<'_>) {
 }
 
 fn check_indexes(spec: &Cursor<'_>) {
-    if spec.get("completionMode").is_any(&["", "NonIndexed"]) {
+    if matches!(spec.at("completionMode").as_str(), None | Some("NonIndexed")) {
         spec.set_among(&["backoffLimitPerIndex", "maxFailedIndexes"]).for_each(|field| field.invalid(NEEDS_INDEXES));
     }
     if !is_indexed(spec) {

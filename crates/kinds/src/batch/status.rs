@@ -44,7 +44,7 @@ fn check_times(status: &Cursor<'_>) {
     }
     // Times are all in UTC, so their text is in order.
     end.ensure(!end.is_set() || end.text() >= start.text(), "must be equal to or after `startTime`");
-    if end.old().is_set() {
+    if end.is_set() && end.old().is_set() {
         end.immutable();
     }
     if start.old().is_set() && start.changed() && !status.root().at("spec.suspend").is_true() {

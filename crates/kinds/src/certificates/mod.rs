@@ -1,8 +1,8 @@
 //! CertificateSigningRequest.
 
-mod x509;
 #[cfg(test)]
 mod tests;
+mod x509;
 
 use std::collections::BTreeMap;
 

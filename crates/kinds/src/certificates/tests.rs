@@ -26,13 +26,16 @@ fn a_request_is_signed_by_its_key_and_names_its_sender() {
     let at = der.windows(5).position(|name| name == b"clerk").unwrap();
     let forged = BASE64_STANDARD.encode([&der[..at], b"clerK", &der[at + 5..]].concat());
     let forged = format!("-----BEGIN CERTIFICATE REQUEST-----\n{forged}\n-----END CERTIFICATE REQUEST-----\n");
-    assert_creates(&request(), &[
-        (&holding("spec.request", &forged), "Invalid spec.request"),
-        (&holding("spec.request", CERTIFICATE), "Invalid spec.request"),
-        ("spec.usages.1: any", "Duplicate spec.usages[1]"),
-        ("spec.signerName: example/a", "Invalid spec.signerName"),
-        ("spec.expirationSeconds: 599", "Invalid spec.expirationSeconds"),
-    ]);
+    assert_creates(
+        &request(),
+        &[
+            (&holding("spec.request", &forged), "Invalid spec.request"),
+            (&holding("spec.request", CERTIFICATE), "Invalid spec.request"),
+            ("spec.usages.1: any", "Duplicate spec.usages[1]"),
+            ("spec.signerName: example/a", "Invalid spec.signerName"),
+            ("spec.expirationSeconds: 599", "Invalid spec.expirationSeconds"),
+        ],
+    );
 }
 
 #[test]
@@ -41,11 +44,15 @@ fn a_decision_is_made_once_and_only_through_approval() {
     assert_updates(&pending, "status", &[(APPROVED, "Forbidden status.conditions")]);
     let approved = write(edited(&pending, APPROVED), Some(&pending), "approval").0;
     assert_eq!(approved.at("status.conditions").items()[0]["lastTransitionTime"], crate::testing::NOW);
-    assert_updates(&approved, "approval", &[
-        ("status.conditions: []", "Forbidden status.conditions"),
-        ("status.conditions.0.status: 'False'", "NotSupported status.conditions[0].status"),
-        ("status.conditions.1: {type: Denied, status: 'True'}", "Invalid status.conditions[1].type"),
-    ]);
+    assert_updates(
+        &approved,
+        "approval",
+        &[
+            ("status.conditions: []", "Forbidden status.conditions"),
+            ("status.conditions.0.status: 'False'", "NotSupported status.conditions[0].status"),
+            ("status.conditions.1: {type: Denied, status: 'True'}", "Invalid status.conditions[1].type"),
+        ],
+    );
 }
 
 #[test]

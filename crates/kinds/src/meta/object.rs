@@ -7,7 +7,7 @@ use skeg_core::names::{self, Format};
 use skeg_core::{Value, split_api_version};
 use skeg_schema::{ANY, Schema, builtin};
 
-use crate::engine::{Cursor, Seen, Walk};
+use crate::engine::{Cursor, Rule, Seen, Walk};
 
 const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
 
@@ -67,6 +67,13 @@ pub(crate) fn check_metadata(metadata: &Cursor<'_>, naming: Naming) {
         check_update(metadata);
     }
 }
+
+/// For `metadata.generateName`, in the few kinds that hold it to the format of names on an update too.
+pub(crate) const PREFIX_ON_UPDATE: Rule = Rule::Check(|prefix| {
+    if prefix.changed() {
+        prefix.form_of_prefix(names::dns_subdomain);
+    }
+});
 
 /// The metadata of a template that has only labels and annotations to pass on.
 pub(crate) fn check_template_metadata(metadata: &Cursor<'_>) {

@@ -30,13 +30,12 @@ pub(crate) static RULES: Declarations = Declarations {
             volumeMounts, volumeDevices: Unchecked;
         }
         "core.v1.Container" {
-            restartPolicy: Check(check_restart_policy);
             lifecycle, livenessProbe, readinessProbe, startupProbe: Unchecked, Check(check_if_long_running);
             livenessProbe.successThreshold, startupProbe.successThreshold:
-                When(|field| field.int() != 1 && runs_long(&field.parent())), Holds(|_| false, "must be 1");
+                When(|threshold| runs_long(&threshold.parent())), Holds(|threshold| *threshold == 1, "must be 1");
         }
         "core.v1.EphemeralContainer" {
-            ports, resizePolicy, restartPolicy: Forbidden(NOT_EPHEMERAL);
+            ports, resizePolicy: Forbidden(NOT_EPHEMERAL);
             resources, lifecycle, livenessProbe, readinessProbe, startupProbe: Unchecked, Forbidden(NOT_EPHEMERAL);
             volumeMounts: Each(&[Check(|mount| {
                 mount.set_among(&["subPath", "subPathExpr"]).for_each(|path| path.forbidden(NOT_EPHEMERAL));
@@ -70,20 +69,8 @@ fn drop_stop_signal(container: &mut Value) {
     }
 }
 
-fn is_init(container: &Cursor<'_>) -> bool {
-    container.parent().name() == "initContainers"
-}
-
 fn runs_long(container: &Cursor<'_>) -> bool {
-    !is_init(container) || is_sidecar(container.value())
-}
-
-fn check_restart_policy(policy: &Cursor<'_>) {
-    if is_init(&policy.parent()) {
-        policy.one_of(&["Always"]);
-    } else {
-        policy.forbidden("may not be set for non-init containers");
-    }
+    container.parent().name() != "initContainers" || is_sidecar(container.value())
 }
 
 fn check_if_long_running(hook: &Cursor<'_>) {

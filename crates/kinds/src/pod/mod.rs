@@ -27,6 +27,7 @@ use skeg_core::{Value, map, time};
 
 use crate::Write;
 use crate::engine::{Cursor, Declarations, Kind, Selector, Subresource, types};
+use crate::meta::PREFIX_ON_UPDATE;
 
 pub(crate) static RULES: Declarations = Declarations {
     kinds: &[Kind {
@@ -66,6 +67,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "core.v1.Pod" {
+            metadata.generateName: PREFIX_ON_UPDATE;
             self: Fill(annotations::drop_retired);
             self: Check(|pod| annotations::check(&pod.get("metadata.annotations"), &pod.get("spec")));
             spec: Fill(default_spec), IfNewGeneration, Check(check_claim_names), Nested, Check(check_runnable);
@@ -85,12 +87,8 @@ fn each_container(spec: &Cursor<'_>, mut visit: impl FnMut(&Cursor<'_>)) {
 
 fn each_container_mut(spec: &mut Value, mut visit: impl FnMut(&mut Value)) {
     for list in CONTAINER_LISTS {
-        items_mut(spec, list).iter_mut().for_each(&mut visit);
+        spec.each_mut(list).for_each(&mut visit);
     }
-}
-
-fn items_mut<'a>(value: &'a mut Value, path: &str) -> &'a mut [Value] {
-    value.at_mut(path).map_or(&mut [], Value::items_mut)
 }
 
 /// The spec that a place inside a container belongs to.
@@ -111,19 +109,15 @@ fn is_sidecar(container: &Value) -> bool {
 fn default_spec(spec: &mut Value) {
     let host_network = spec["hostNetwork"].is_true();
     for list in ["initContainers", "containers"] {
-        for container in items_mut(spec, list) {
+        for container in spec.each_mut(list) {
             resources::request_limits(container.make_map().entry("resources"));
-            for port in if host_network { items_mut(container, "ports") } else { &mut [] } {
-                if port["hostPort"].is_zero() && !port["containerPort"].is_zero() {
-                    port.set("hostPort", port["containerPort"].clone());
-                }
+            for port in container.each_mut("ports").filter(|port| host_network && !port["containerPort"].is_zero()) {
+                port.set_default("hostPort", port["containerPort"].clone());
             }
         }
     }
     resources::default_pod_level(spec);
-    if spec["enableServiceLinks"].is_null() {
-        spec.set("enableServiceLinks", true);
-    }
+    spec.set_default("enableServiceLinks", true);
     if spec["terminationGracePeriodSeconds"].int() < 0 {
         spec.set("terminationGracePeriodSeconds", 1);
     }
@@ -170,8 +164,20 @@ fn check_claim_names(spec: &Cursor<'_>) {
     }
 }
 
+/// Reports an error of the whole pod, whose empty path Kubernetes shows as `[]`.
+fn refuse(pod: &Cursor<'_>, detail: &str) {
+    pod.below("[]").forbidden(detail);
+}
+
+fn is_static(pod: &Cursor<'_>) -> bool {
+    pod.value().annotation(annotations::MIRROR).is_some()
+}
+
 /// What a template may leave open, and a pod may not.
 fn check_runnable(spec: &Cursor<'_>) {
+    if is_static(&spec.root()) && spec.get("resourceClaims").is_set() {
+        refuse(&spec.root(), "static pods do not support resource claims");
+    }
     volume::check_no_claim_is_shared(&spec.get("volumes"), spec.root().value().name());
     each_container(spec, |container| {
         let image = container.get("image");

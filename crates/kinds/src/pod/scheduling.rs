@@ -6,7 +6,6 @@ use skeg_core::field::FieldError;
 use skeg_core::names::{dns_label, dns_subdomain, label_value, qualified_name};
 use skeg_core::{Value, map};
 
-use super::items_mut;
 use crate::engine::{Cursor, Declarations, Rule, Seen, types};
 use crate::meta::selector::check_operands;
 
@@ -177,8 +176,8 @@ pub(super) fn merge_label_keys(pod: &mut Value) {
     };
     for side in ["spec.affinity.podAffinity", "spec.affinity.podAntiAffinity"] {
         let Some(affinity) = pod.at_mut(side) else { continue };
-        items_mut(affinity, REQUIRED).iter_mut().for_each(merge);
-        items_mut(affinity, PREFERRED).iter_mut().filter_map(|term| term.get_mut("podAffinityTerm")).for_each(merge);
+        affinity.each_mut(REQUIRED).for_each(merge);
+        affinity.each_mut(PREFERRED).filter_map(|term| term.get_mut("podAffinityTerm")).for_each(merge);
     }
-    items_mut(pod, "spec.topologySpreadConstraints").iter_mut().for_each(merge);
+    pod.each_mut("spec.topologySpreadConstraints").for_each(merge);
 }

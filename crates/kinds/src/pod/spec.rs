@@ -3,7 +3,10 @@
 use skeg_core::Value;
 use skeg_core::names::{self, dns_label, dns_subdomain, qualified_name};
 
-use super::{container, each_container_mut, mounts, platform, resources, scheduling, security, volume};
+use super::{
+    CONTAINER_LISTS, container, each_container_mut, is_sidecar, mounts, platform, resources, scheduling, security,
+    volume,
+};
 use crate::address::check_ip;
 use crate::amounts::round_to_milli;
 use crate::engine::{Cursor, Declarations, Empty, Seen, types};
@@ -13,7 +16,7 @@ pub(crate) static RULES: Declarations = Declarations {
     kinds: &[],
     types: types! {
         "core.v1.PodSpec" {
-            self: Fill(alias_service_account), Fill(drop_image_volumes);
+            self: Fill(alias_service_account), Fill(drop_image_volumes), Fill(drop_restart_policies);
             hostnameOverride: Dropped;
             schedulerName: Default(&"default-scheduler");
             terminationGracePeriodSeconds: Default(&30);
@@ -92,6 +95,15 @@ fn drop_image_volumes(spec: &mut Value) {
     each_container_mut(spec, |container| {
         remove(container, "volumeMounts", &|mount| names.contains(mount["name"].text()));
     });
+}
+
+/// A container's own restart policy is behind a feature gate, except where it makes a sidecar.
+fn drop_restart_policies(spec: &mut Value) {
+    for list in CONTAINER_LISTS {
+        for container in spec.each_mut(list).filter(|container| list != "initContainers" || !is_sidecar(container)) {
+            container.make_map().remove("restartPolicy");
+        }
+    }
 }
 
 /// The volumes and the containers, which may refer only to valid volumes and declared claims.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use skeg_core::field::{FieldError, Problem};
 use skeg_core::names::{dns_subdomain, qualified_name};
 use skeg_core::{Value, map};
 
+use super::is_sidecar;
 use super::security::ID;
-use super::{is_sidecar, items_mut};
 use crate::address::{check_ip, parse_ip, warn_of_ip};
 use crate::amounts::round_to_milli;
 use crate::engine::{Cursor, Declarations, Seen, types};
@@ -61,19 +62,15 @@ fn align_addresses(status: &mut Value) {
 pub(super) fn keep_what_was_left_out(pod: &mut Value, old: &Value) {
     let (status, old) = (pod.make_at("status"), &old["status"]);
     for field in ["qosClass", "observedGeneration"] {
-        if status[field].is_null() {
-            status.set(field, &old[field]);
-        }
+        status.set_default(field, &old[field]);
     }
     let mut generations = BTreeMap::<_, Vec<_>>::new();
     for condition in old["conditions"].items().iter().rev() {
         generations.entry(condition["type"].text()).or_default().push(&condition["observedGeneration"]);
     }
-    for condition in items_mut(status, "conditions") {
+    for condition in status.each_mut("conditions") {
         let generation = generations.get_mut(condition["type"].text()).and_then(Vec::pop);
-        if condition["observedGeneration"].is_null() {
-            condition.set("observedGeneration", generation);
-        }
+        condition.set_default("observedGeneration", generation);
     }
 }
 
@@ -86,15 +83,13 @@ fn check_no_revival(statuses: &Cursor<'_>) {
     }
     let sidecars = spec["initContainers"].items().iter().filter(|container| is_sidecar(container));
     let sidecars: Seen<_> = sidecars.map(|container| container["name"].text()).collect();
-    let over = statuses.old().value().items().iter().filter(|old| {
-        let ended = &old["state"]["terminated"];
-        let is_sidecar = statuses.name() == "initContainerStatuses" && sidecars.contains(&old["name"].text());
-        !ended.is_null() && !is_sidecar && (policy == "Never" || ended["exitCode"].int() == 0)
-    });
-    let over: Seen<_> = over.map(|old| old["name"].text()).collect();
-    for status in statuses.items().filter(|status| over.contains(&status.at("name").text())) {
-        if status.at("state.terminated").is_null() {
-            status.get("state").forbidden("may not be transitioned to non-terminated state");
+    let live = statuses.items().filter(|status| status.at("state.terminated").is_null());
+    let live: Seen<_> = live.map(|status| status.at("name").text()).collect();
+    for old in statuses.old().items().filter(|old| live.contains(&old.at("name").text())) {
+        let ended = old.at("state.terminated");
+        let is_sidecar = statuses.name() == "initContainerStatuses" && sidecars.contains(&old.at("name").text());
+        if !ended.is_null() && !is_sidecar && (policy == "Never" || ended["exitCode"].int() == 0) {
+            old.get("state").forbidden("may not be transitioned to non-terminated state");
         }
     }
 }
@@ -118,11 +113,19 @@ fn check_first_host_address(addresses: &Cursor<'_>) {
 }
 
 fn check_addresses(addresses: &Cursor<'_>) {
-    let valid = addresses.passes(|| addresses.items().for_each(|address| check_ip(&address.get("ip").named(""))));
-    addresses.items().for_each(|address| warn_of_ip(&address.get("ip")));
-    let is_v4 = |index| parse_ip(addresses.item(index).at("ip").text()).is_some_and(|address| address.is_ipv4());
-    if valid && addresses.len() > 1 {
-        addresses
-            .ensure(addresses.len() == 2 && is_v4(0) != is_v4(1), "may specify no more than one IP for each IP family");
+    for address in addresses.items() {
+        check_ip(&address.get("ip").named(""));
+        warn_of_ip(&address.get("ip"));
     }
+    if addresses.len() < 2 {
+        return;
+    }
+    let texts = addresses.items().map(|address| address.at("ip").text());
+    let families: Vec<_> = texts.map(|text| parse_ip(text).map(|address| address.is_ipv4()).ok_or(text)).collect();
+    if let Some((index, text)) = families.iter().enumerate().find_map(|(index, family)| Some((index, family.err()?))) {
+        let detail = format!("failed to check for dual stack with error:invalid IP[{index}]: {text}");
+        addresses.report(FieldError::new(Problem::Internal, addresses.path(), detail));
+    }
+    let dual = matches!(families[..], [Ok(first), Ok(second)] if first != second);
+    addresses.ensure(dual, "may specify no more than one IP for each IP family");
 }

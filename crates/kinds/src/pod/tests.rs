@@ -42,7 +42,7 @@ fn a_new_pod_gets_its_defaults_and_first_status() {
 
 #[test]
 fn fields_behind_feature_gates_are_dropped() {
-    let gated = "spec.hostnameOverride: a, spec.volumes: [{name: model, image: {reference: a}}], \
+    let gated = "spec.hostnameOverride: a, spec.containers.0.restartPolicy: Never, spec.volumes: [{name: model, image: {reference: a}}], \
                  spec.containers.0.volumeMounts: [{name: model, mountPath: /m}], spec.containers.0.lifecycle.stopSignal: SIGINT";
     assert_eq!(created(&pod(gated)), created(&pod("")));
 }
@@ -124,7 +124,6 @@ fn mistakes_in_a_container_are_refused() {
             ("livenessProbe: {exec: {command: [a]}, grpc: {port: 1}}", "Forbidden @livenessProbe.grpc"),
             ("startupProbe: {tcpSocket: {port: http}, successThreshold: 2}", "Invalid @startupProbe.successThreshold"),
             ("lifecycle.preStop.sleep.seconds: 31", "Invalid @lifecycle.preStop.sleep"),
-            ("restartPolicy: Always", "Forbidden @restartPolicy"),
             ("securityContext.privileged: true", "Forbidden @securityContext.privileged"),
             ("securityContext.procMount: Unmasked", "Invalid @securityContext.procMount"),
             (

@@ -6,7 +6,7 @@ use skeg_core::Value;
 
 use super::resources::{COMPUTE, qos_class};
 use super::scheduling::REQUIRED;
-use super::{annotations, is_sidecar, items_mut};
+use super::{annotations, is_sidecar, is_static, refuse};
 use crate::engine::{Cursor, Seen, reset};
 
 const STARTED_LISTS: [&str; 2] = ["containers", "initContainers"];
@@ -29,7 +29,7 @@ fn check_changes(spec: &Cursor<'_>) {
         if list.len() != list.old().len() {
             return list.forbidden("pod updates may not add or remove containers");
         }
-        for (old, new) in items_mut(&mut allowed, name).iter_mut().zip(list.items()) {
+        for (old, new) in allowed.each_mut(name).zip(list.items()) {
             old.set("image", new.at("image"));
         }
     }
@@ -120,15 +120,6 @@ pub(super) fn keep_all_but_debugging(pod: &mut Value, old: &Value) {
     pod.set("spec.ephemeralContainers", containers);
 }
 
-fn is_static(pod: &Cursor<'_>) -> bool {
-    pod.value().annotation(annotations::MIRROR).is_some()
-}
-
-/// Reports an error of the whole pod, which has the empty path.
-fn refuse(pod: &Cursor<'_>, detail: &str) {
-    pod.below("[]").forbidden(detail);
-}
-
 pub(super) fn check_debugging(pod: &Cursor<'_>) {
     if is_static(pod) {
         return refuse(pod, "static pods do not support ephemeral containers");
@@ -160,7 +151,7 @@ pub(super) fn keep_all_but_sizes(pod: &mut Value, old: &Value) {
             spec.set(list, sent);
             continue;
         }
-        for (kept, sent) in items_mut(spec, list).iter_mut().zip(sent.items()) {
+        for (kept, sent) in spec.each_mut(list).zip(sent.items()) {
             kept.set("resources", &sent["resources"]);
             kept.set("resizePolicy", &sent["resizePolicy"]);
         }
@@ -212,9 +203,10 @@ fn check_sizes(spec: &Cursor<'_>) {
                 }
                 continue;
             }
-            let mut others_change = resources.get("claims").changed();
+            // Kubernetes compares the old claims with none, so a container that has any cannot be resized.
+            let mut others_change = resources.get("claims").old().is_set();
             for amounts in ["requests", "limits"].map(|side| resources.get(side)) {
-                if COMPUTE.iter().any(|name| amounts.member(name).old().is_set() && !amounts.member(name).is_set()) {
+                if amounts.old().members().any(|(name, _)| !amounts.member(name).is_set()) {
                     amounts.forbidden(format!("resource {} cannot be removed", amounts.name()));
                 }
 

@@ -69,7 +69,7 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "core.v1.CSIVolumeSource" {
             driver: Check(check_driver_name);
-            nodePublishSecretRef: Check(|secret| secret.get("name").apply(&[Required, Form(dns_subdomain)]));
+            nodePublishSecretRef: Named(""), Check(|secret| secret.get("name").apply(&[Required, Form(dns_subdomain)]));
         }
         "core.v1.NFSVolumeSource" {
             server, path: Required;

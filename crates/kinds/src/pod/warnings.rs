@@ -81,6 +81,7 @@ pub(crate) fn warn_of_pod(pod: &Cursor<'_>) {
         super::overlaps::warn(&volume);
     }
     warn_of_repeats(&spec.get("hostAliases"), "ip");
+    warn_of_fractions(&spec.get("overhead"));
     warn_of_repeats(&spec.get("imagePullSecrets"), "name");
     for secret in spec.get("imagePullSecrets").items().filter(|secret| secret.is_zero()) {
         secret.get("name").warn("invalid empty name \"\"");
@@ -93,9 +94,7 @@ pub(crate) fn warn_of_pod(pod: &Cursor<'_>) {
         ports_clash |= port["name"].as_str().is_some_and(|name| !names.insert(name));
     }
     each_container(&spec, |container| {
-        for side in container.get("resources").set_among(&["limits", "requests"]) {
-            ["memory", "ephemeral-storage"].iter().for_each(|name| warn_of_fraction(&side.member(name)));
-        }
+        container.get("resources").set_among(&["limits", "requests"]).for_each(|side| warn_of_fractions(&side));
         warn_of_hidden_variables(&container.get("env"));
     });
     if ports_clash {
@@ -107,6 +106,10 @@ pub(crate) fn warn_of_pod(pod: &Cursor<'_>) {
     }
     spec.get("dnsConfig.nameservers").items().for_each(|server| warn_of_ip(&server));
     spec.get("hostAliases").items().for_each(|alias| warn_of_ip(&alias.get("ip")));
+}
+
+fn warn_of_fractions(amounts: &Cursor<'_>) {
+    ["memory", "ephemeral-storage"].iter().for_each(|name| warn_of_fraction(&amounts.member(name)));
 }
 
 /// Takes an amount of bytes, which may be missing.

@@ -3,9 +3,9 @@
 pub(crate) mod claim;
 pub(crate) mod class;
 pub(crate) mod csi;
-pub(crate) mod volume;
 #[cfg(test)]
 mod tests;
+pub(crate) mod volume;
 
 use skeg_core::Value;
 
