@@ -35,6 +35,15 @@ impl Format {
         self != Self::Protobuf
     }
 
+    /// The format of an object, by how it begins. YAML in flow style looks like JSON.
+    pub fn recognize(bytes: &[u8]) -> Self {
+        match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start() {
+            _ if bytes.starts_with(protobuf::envelope::MAGIC) => Self::Protobuf,
+            [b'{', ..] => Self::Json,
+            _ => Self::Yaml,
+        }
+    }
+
     /// The format that a `Content-Type` header names. Without one it is JSON.
     pub fn of_content_type(header: Option<&str>) -> Option<Self> {
         let Some(header) = header.filter(|header| !header.is_empty()) else { return Some(Self::Json) };

@@ -19,9 +19,11 @@ pub mod yaml;
 mod accept;
 mod decoded;
 mod format;
+mod manifest;
 mod packed;
 
 pub use accept::{Accepted, View, negotiate};
 pub use decoded::{DecodeError, Decoded};
 pub use format::{Format, decode, encode};
+pub use manifest::{Manifest, ManifestError, Origin};
 pub use packed::{Header, Layout, Packed, pack};

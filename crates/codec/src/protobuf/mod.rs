@@ -14,7 +14,7 @@ mod order;
 mod typed;
 
 use skeg_core::{MAX_DEPTH, Value};
-use skeg_schema::builtin::{self, TypeId, WireField};
+use skeg_schema::builtin::{self, Releases, TypeId, WireField};
 use skeg_schema::{Schema, Shape, StructRef};
 pub use typed::{Error, fits, from_message, from_slice, to_vec};
 pub use wire::WireError;
@@ -49,6 +49,14 @@ pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Value, DecodeError> 
     let named = ["apiVersion", "kind"].into_iter().zip(type_meta).filter(|(_, text)| !text.is_empty());
     object.extend(named.map(|(key, text)| (key, tree::text(text))));
     Ok(object.into())
+}
+
+/// Reads an enveloped object of the kind that it says it is, in any release.
+pub(crate) fn read_any(bytes: &[u8]) -> Result<Value, DecodeError> {
+    let [api_version, kind] = envelope::open(bytes)?.0.map(tree::text);
+    // Kubernetes lends the kinds of `meta.k8s.io`, such as `Status`, to every group.
+    let id = [&api_version, "meta.k8s.io/v1"].into_iter().find_map(|group| Releases::Any.kind(group, &kind));
+    read(bytes, &id.ok_or(WireError::NotBuiltin)?.into())
 }
 
 /// Appends an enveloped object. One that is not built in goes as JSON, which the envelope then declares.

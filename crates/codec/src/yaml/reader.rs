@@ -29,21 +29,34 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Decoded, DecodeError> {
         line: bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count(),
         problem: "invalid UTF-8".into(),
     })?;
-    // YAML 1.1 has this as a line break, and the parser follows 1.2.
-    let text = text.replace('\u{85}', "\n");
+    let text = with_plain_breaks(text);
+    Ok(Reader::new(&text).document()?.map(|(_, decoded)| decoded).unwrap_or_default())
+}
+
+/// Reads every document, each with the line of its first node, up to the first error.
+pub(crate) fn documents(text: &str) -> (Vec<(usize, Decoded)>, Option<DecodeError>) {
+    let text = with_plain_breaks(text);
+    let (mut reader, mut all) = (Reader::new(&text), Vec::new());
+    loop {
+        match reader.document() {
+            Ok(Some(document)) => all.push(document),
+            end => return (all, end.err()),
+        }
+    }
+}
+
+/// YAML 1.1 has U+0085 as a line break, and the parser follows 1.2.
+fn with_plain_breaks(text: &str) -> String {
+    text.replace('\u{85}', "\n")
+}
+
+pub(super) fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
     let options = granit_parser::options! {
         block_scalar_eof_without_line_feed: true,
         block_nesting_limit: MAX_DEPTH + 1,
         flow_nesting_limit: MAX_DEPTH + 1,
     };
-    let reader = Reader {
-        parser: Parser::new_from_str_with_options(&text, options),
-        line: 1,
-        anchors: HashMap::new(),
-        budget: text.len().saturating_mul(EXPANSION).min(MAX_EXPANSION),
-        duplicates: Vec::new(),
-    };
-    reader.document()
+    Parser::new_from_str_with_options(text, options)
 }
 
 struct Reader<'a> {
@@ -57,16 +70,23 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn document(mut self) -> Result<Decoded, DecodeError> {
-        let mut value = Value::Null;
+    fn new(text: &'a str) -> Self {
+        let budget = text.len().saturating_mul(EXPANSION).min(MAX_EXPANSION);
+        Self { parser: parser(text), line: 1, anchors: HashMap::new(), budget, duplicates: Vec::new() }
+    }
+
+    /// The next document, and the line of its first node.
+    fn document(&mut self) -> Result<Option<(usize, Decoded)>, DecodeError> {
+        let (mut line, mut value) = (self.line, Value::Null);
         loop {
             match self.next()? {
                 Event::StreamStart { .. } | Event::DocumentStart { .. } => {}
-                Event::DocumentEnd { .. } | Event::StreamEnd { .. } => break,
-                event => value = self.node(event, MAX_DEPTH)?,
+                Event::StreamEnd { .. } => return Ok(None),
+                Event::DocumentEnd { .. } => break,
+                event => (line, value) = (self.line, self.node(event, MAX_DEPTH)?),
             }
         }
-        Ok(Decoded { value, duplicates: self.duplicates })
+        Ok(Some((line, Decoded { value, duplicates: std::mem::take(&mut self.duplicates) })))
     }
 
     fn next(&mut self) -> Result<Event<'a>, DecodeError> {

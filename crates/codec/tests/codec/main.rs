@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod json;
+mod manifest;
 mod packed;
 mod properties;
 mod protobuf;

@@ -36,6 +36,12 @@ impl Releases {
         self.named(&[package, kind].join(".")).filter(|id| id.type_meta().is_some())
     }
 
+    /// Every type that has an `apiVersion` and a `kind`.
+    pub fn kinds(self) -> impl Iterator<Item = TypeId> {
+        let all = (0..self.types().len() as u16).map(move |index| TypeId { index, releases: self });
+        all.filter(|id| id.type_meta().is_some())
+    }
+
     /// A type that the table or this crate names.
     pub(super) fn listed(self, name: &str) -> TypeId {
         self.named(name).expect("the table has every type that is mentioned")
