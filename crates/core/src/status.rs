@@ -29,6 +29,28 @@ pub enum Reason {
 }
 
 impl Reason {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "BadRequest" => Self::BadRequest,
+            "Unauthorized" => Self::Unauthorized,
+            "Forbidden" => Self::Forbidden,
+            "NotFound" => Self::NotFound,
+            "MethodNotAllowed" => Self::MethodNotAllowed,
+            "NotAcceptable" => Self::NotAcceptable,
+            "AlreadyExists" => Self::AlreadyExists,
+            "Conflict" => Self::Conflict,
+            "Expired" => Self::Expired,
+            "RequestEntityTooLarge" => Self::RequestEntityTooLarge,
+            "UnsupportedMediaType" => Self::UnsupportedMediaType,
+            "Invalid" => Self::Invalid,
+            "TooManyRequests" => Self::TooManyRequests,
+            "InternalError" => Self::InternalError,
+            "ServiceUnavailable" => Self::ServiceUnavailable,
+            "Timeout" => Self::Timeout,
+            _ => return None,
+        })
+    }
+
     /// The HTTP status code that goes with this reason.
     pub fn code(self) -> u16 {
         match self {
@@ -174,6 +196,16 @@ impl Status {
         self.reason == Some(reason)
     }
 
+    /// Reads a `Status` object. A reason that [`Reason`] lacks leaves only the code.
+    pub fn from_value(status: &Value) -> Self {
+        Self {
+            code: status["code"].int().try_into().unwrap_or_default(),
+            reason: Reason::named(status["reason"].text()),
+            message: status["message"].text().into(),
+            details: status["details"].as_map().map(|_| Details::from_value(&status["details"]).into()),
+        }
+    }
+
     /// The `Status` object that is sent to the client.
     pub fn to_value(&self) -> Value {
         let mut status = without_zeros(map! {
@@ -191,6 +223,21 @@ impl Status {
 }
 
 impl Details {
+    fn from_value(details: &Value) -> Self {
+        let cause = |cause: &Value| Cause {
+            reason: cause["reason"].text().into(),
+            message: cause["message"].text().into(),
+            field: cause["field"].text().into(),
+        };
+        Self {
+            name: details["name"].text().into(),
+            group: details["group"].text().into(),
+            kind: details["kind"].text().into(),
+            causes: details["causes"].items().iter().map(cause).collect(),
+            retry_after_seconds: details["retryAfterSeconds"].int().try_into().unwrap_or_default(),
+        }
+    }
+
     fn to_value(&self) -> Value {
         let cause = |c: &Cause| without_zeros(map! {"field": &c.field, "message": &c.message, "reason": &c.reason});
         without_zeros(map! {
@@ -233,6 +280,14 @@ mod tests {
             status.message,
             r#"Deployment.apps "web" is invalid: [spec.a: Required value, spec.b: Invalid value: "x": must be y]"#
         );
+    }
+
+    #[test]
+    fn a_status_reads_back_as_it_was_written() {
+        let invalid = Status::invalid("apps", "Deployment", "web", &[FieldError::required("spec.a", "")]);
+        for status in [invalid.retry_after(3), Status::unexplained("lost")] {
+            assert_eq!(Status::from_value(&status.to_value()), status);
+        }
     }
 
     #[test]

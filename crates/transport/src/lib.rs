@@ -1,12 +1,16 @@
 //! TLS and HTTP for skeg's server and clients: a [`Listener`], a pooled [`Client`], and the certificates of both.
 
+mod body;
 mod client;
 mod connection;
 mod cork;
 mod listener;
+mod pool;
 mod tls;
 
+pub use body::Body;
 pub use client::{Client, RequestError};
 pub use connection::Peer;
 pub use listener::Listener;
+pub use pool::{Pool, Proxy, ProxyError, Route, SendError};
 pub use tls::{Authority, ClientTls, Identity, ServerTls, TlsError};

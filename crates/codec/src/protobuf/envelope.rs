@@ -3,7 +3,8 @@
 
 use super::wire::{self, WireError};
 
-pub(crate) const MAGIC: &[u8] = b"k8s\0";
+/// What every envelope begins with.
+pub const MAGIC: &[u8] = b"k8s\0";
 
 /// The `apiVersion` and `kind`, and the message.
 pub(super) fn open(bytes: &[u8]) -> Result<([&[u8]; 2], &[u8]), WireError> {

@@ -3,6 +3,8 @@
 //! `wire` knows the encoding, `reader` and `writer` how JSON's view of a type maps onto it, and `tree`,
 //! `transcoder` and `typed` are uses of the one reader.
 
+pub mod framing;
+
 pub(crate) mod envelope;
 pub(crate) mod reader;
 pub(crate) mod transcoder;

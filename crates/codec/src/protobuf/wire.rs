@@ -4,7 +4,7 @@ use crate::decoded::TooDeep;
 
 const VARINT: u64 = 0;
 const FIXED64: u64 = 1;
-const DELIMITED: u64 = 2;
+pub(super) const DELIMITED: u64 = 2;
 const FIXED32: u64 = 5;
 
 /// What [`Records::peek`] gives at the end of a message: more than any field number.

@@ -21,8 +21,17 @@ impl ClientTls {
             Some(pem) => certificates(pem)?,
             None => rustls_native_certs::load_native_certs().certs,
         });
+        Self::trusting(Some((trust.roots(), trust)), identity)
+    }
+
+    /// Accepts any server's certificate, so that whoever is on the path can read and change everything.
+    pub fn insecure(identity: Option<&Identity>) -> Result<Self, TlsError> {
+        Self::trusting(None, identity)
+    }
+
+    fn trusting(trusted: Option<(RootCertStore, Trust)>, identity: Option<&Identity>) -> Result<Self, TlsError> {
         let provider = provider();
-        let verifier = Verifier { roots: trust.roots(), trust, algorithms: provider.signature_verification_algorithms };
+        let verifier = Verifier { trusted, algorithms: provider.signature_verification_algorithms };
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
         Ok(Self(match identity.map(Identity::parse).transpose()? {
@@ -34,8 +43,8 @@ impl ClientTls {
 
 #[derive(Debug)]
 struct Verifier {
-    trust: Trust,
-    roots: RootCertStore,
+    /// Absent if anyone is.
+    trusted: Option<(RootCertStore, Trust)>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -48,9 +57,10 @@ impl ServerCertVerifier for Verifier {
         _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
+        let Some((roots, trust)) = &self.trusted else { return Ok(ServerCertVerified::assertion()) };
         let parsed = ParsedCertificate::try_from(leaf)?;
-        if !self.trust.pins(leaf, now, |usage| usage.server_auth) {
-            verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, self.algorithms.all)?;
+        if !trust.pins(leaf, now, |usage| usage.server_auth) {
+            verify_server_cert_signed_by_trust_anchor(&parsed, roots, intermediates, now, self.algorithms.all)?;
         }
         verify_server_name(&parsed, name).map(|()| ServerCertVerified::assertion())
     }

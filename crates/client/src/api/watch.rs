@@ -1,0 +1,43 @@
+//! Watching.
+
+use futures_util::future::BoxFuture;
+use serde::de::DeserializeOwned;
+
+use super::{Api, Call, verb};
+use crate::{RawObject, Result, Watch};
+
+impl<K> Api<K> {
+    /// Opens one watch, with bookmarks. Unless it is given a version, it begins with an event for each object.
+    ///
+    /// It ends when the server chooses. To follow objects for good, use an informer.
+    pub fn watch(&self) -> Call<K, verb::Watch> {
+        Call::new(self.target.watch(), verb::Watch).set("allowWatchBookmarks", "true")
+    }
+}
+
+impl<K> Call<K, verb::Watch> {
+    /// Begins with the first change after `version`, such as a list's.
+    pub fn from(self, version: &str) -> Self {
+        self.set("resourceVersion", version)
+    }
+
+    /// Begins with an event for each object and then a bookmark that says so. Not every server can do this.
+    pub fn initial_events(self) -> Self {
+        self.set("sendInitialEvents", "true").set("resourceVersionMatch", "NotOlderThan")
+    }
+
+    /// Opens the watch, and leaves its objects undecoded.
+    pub fn raw(self) -> BoxFuture<'static, Result<Watch<RawObject>>> {
+        let keep_managed_fields = self.request.client.0.managed_fields;
+        Box::pin(self.request.watch_raw(keep_managed_fields))
+    }
+}
+
+impl<K: DeserializeOwned + 'static> IntoFuture for Call<K, verb::Watch> {
+    type Output = Result<Watch<K>>;
+    type IntoFuture = BoxFuture<'static, Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async { self.raw().await.map(Watch::decoded) })
+    }
+}

@@ -1,0 +1,18 @@
+//! A Kubernetes SDK. This is the one crate to depend on, with `k8s-openapi` for the built-in kinds.
+//!
+//! ```no_run
+//! use skeg::prelude::*;
+//!
+//! # async fn example() -> anyhow::Result<()> {
+//! let client = Client::infer().await?;
+//! for pod in client.core_v1().pods("default").list().labels("app=web").await? {
+//!     println!("{}", pod.name_any());
+//! }
+//! # Ok(()) }
+//! ```
+
+pub mod prelude;
+
+#[doc(inline)]
+pub use skeg_client as client;
+pub use skeg_client::{Api, Client, Config, Error, Result};

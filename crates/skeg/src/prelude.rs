@@ -1,0 +1,7 @@
+//! What most programs need, for `use skeg::prelude::*`.
+
+pub use futures_util::{StreamExt as _, TryStreamExt as _};
+pub use skeg_client::{
+    Api, Client, Config, DynamicObject, Kind, List, ListOptions, ObjectMeta, Patch, Propagation, Resource, ResourceExt,
+    ResourceType, WatchEvent,
+};
