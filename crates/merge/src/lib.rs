@@ -11,6 +11,6 @@ mod scale;
 mod tracker;
 
 pub use entries::same_but_for_times;
-pub use patch::{json_patch, merge_patch, strategic_merge};
+pub use patch::{json_patch, merge_patch, strategic_merge, unknown_in_json_patch};
 pub use scale::{restore_scale_owners, scale_owners};
 pub use tracker::{Tracker, Versions};

@@ -64,7 +64,7 @@ impl Effects {
         self.by_version.iter().find(|(version, _)| *version == entry.api_version).map(|(_, changes)| changes)
     }
 
-    /// Takes the changed fields from their owners, and drops the entries that are left with none or whose version is gone.
+    /// Takes the changed fields from their owners, and drops the entries that are left with none or have no version.
     pub(crate) fn dispossess(&self, entries: &mut Vec<Entry>) {
         entries.retain_mut(|entry| {
             let Some(changes) = self.on(entry) else { return false };
@@ -79,7 +79,8 @@ impl Tracker<'_> {
     /// Sets the `managedFields` of `object`, which is conformed and defaulted, and replaces `live` or is new.
     ///
     /// The manager takes every field that it changes. A client may rewrite the entries, or clear them by sending
-    /// `[{}]` or `[]`; an object without entries is not tracked until its next apply.
+    /// `[{}]` or `[]`; an object without entries is not tracked until its next apply. After an error, `object` has
+    /// lost its entries.
     pub fn update(&self, live: Option<&Value>, object: &mut Value) -> Result<(), Status> {
         let mut entries = self.entries_before_update(live, object.remove(MANAGED_FIELDS).unwrap_or_default());
         // Kubernetes lets a write through untracked if its schema cannot tell the fields apart.
@@ -87,9 +88,9 @@ impl Tracker<'_> {
         if (live.is_some() && entries.is_empty()) || !fits(object) || !live.is_none_or(fits) {
             return Ok(());
         }
-        let outcome = self.record_update(&self.or_blank(live, object), object, &mut entries);
+        self.record_update(&self.or_blank(live, object), object, &mut entries)?;
         object.set(MANAGED_FIELDS, entries::into_value(entries));
-        outcome
+        Ok(())
     }
 
     fn entries_before_update(&self, live: Option<&Value>, sent: Value) -> Vec<Entry> {

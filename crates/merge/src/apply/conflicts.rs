@@ -4,8 +4,11 @@ use itertools::Itertools;
 use skeg_core::{Cause, Reason, Status};
 
 use crate::entries::{Entry, Operation};
-use crate::fields::FieldSet;
+use crate::fields::{FieldSet, Node, step};
 use crate::tracker::Effects;
+
+/// Each path repeats the names of its parents, so all of them together could dwarf the object.
+const MAX_REPORTED_BYTES: usize = 4 << 20;
 
 /// Each manager that would lose fields, with those fields.
 pub(super) struct Conflicts<'a>(Vec<(&'a Entry, FieldSet)>);
@@ -33,7 +36,13 @@ impl<'a> Conflicts<'a> {
             let (manager, operation, version, subresource) = entry.identity();
             (manager, operation, version, subresource.is_empty(), subresource)
         });
-        let owners: Vec<_> = self.0.iter().map(|(entry, fields)| (describe(entry), fields.node().paths())).collect();
+        let mut room = MAX_REPORTED_BYTES;
+        let mut owners = Vec::new();
+        for (entry, fields) in &self.0 {
+            let mut paths = Vec::new();
+            list_paths(fields.node(), &mut String::new(), &mut paths, &mut room);
+            owners.extend((!paths.is_empty()).then(|| (describe(entry), paths)));
+        }
         let causes = owners.iter().flat_map(|(owner, paths)| {
             let reason = "FieldManagerConflict";
             paths.iter().map(move |path| Cause {
@@ -51,6 +60,24 @@ impl<'a> Conflicts<'a> {
             format!("Apply failed with {} conflicts: {}", causes.len(), lists.format("\n"))
         };
         Status::new(Reason::Conflict, message).with_causes(causes)
+    }
+}
+
+/// The paths that end here come before those that go on.
+fn list_paths(fields: Node<'_>, start: &mut String, paths: &mut Vec<String>, room: &mut usize) {
+    for (step, _) in fields.children().filter(|(_, child)| child.is_member()) {
+        if *room == 0 {
+            return;
+        }
+        let path = format!("{start}{}", step::describe(step));
+        *room = room.saturating_sub(path.len());
+        paths.push(path);
+    }
+    for (step, child) in fields.children().filter(|(_, child)| child.has_children()) {
+        let len = start.len();
+        start.push_str(&step::describe(step));
+        list_paths(child, start, paths, room);
+        start.truncate(len);
     }
 }
 

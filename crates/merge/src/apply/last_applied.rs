@@ -30,8 +30,9 @@ pub(super) fn inherited_fields(tracker: &Tracker<'_>, live: &Value) -> Option<Fi
 pub(super) fn of_config(manager: &str, config: &Value, live: &Value) -> Option<String> {
     config.annotation(ANNOTATION).or(live.annotation(ANNOTATION)).filter(|_| manager == KUBECTL)?;
     let mut config = config.clone();
-    if let Some(Value::Map(annotations)) = config.at_mut(ANNOTATIONS) {
+    if let Some(Value::Map(mut annotations)) = config.remove(ANNOTATIONS) {
         annotations.remove(ANNOTATION);
+        config.set(ANNOTATIONS, annotations);
     }
     Some(step::go_json(&config) + "\n")
 }

@@ -55,16 +55,6 @@ impl<'a> Node<'a> {
         let shared = self.children().map(|(step, child)| (step.clone(), child.intersection(other.child(step))));
         FieldSet::new(self.is_member() && other.is_member(), shared)
     }
-
-    /// The paths as messages show them, those that end here before those that go on.
-    pub(crate) fn paths(self) -> Vec<String> {
-        let ending = self.children().filter(|(_, child)| child.is_member()).map(|(step, _)| step::describe(step));
-        let longer = self.children().flat_map(|(step, child)| {
-            let start = step::describe(step);
-            child.paths().into_iter().map(move |rest| format!("{start}{rest}"))
-        });
-        ending.chain(longer).collect()
-    }
 }
 
 impl FieldSet {

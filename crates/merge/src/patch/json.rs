@@ -8,6 +8,9 @@ use super::{cannot_unmarshal, rejected};
 
 const MAX_OPERATIONS: usize = 10_000;
 
+/// How many unknown members are reported, as in Kubernetes' strict decoding.
+const MAX_REPORTED: usize = 100;
+
 /// How much one patch may copy. Without a limit, thirty copies of a map into itself would fill the memory.
 const MAX_COPIED_BYTES: usize = 3 << 20;
 
@@ -31,6 +34,21 @@ pub fn json_patch(object: &mut Value, patch: &Value) -> Result<(), Status> {
     }
     let mut document = Document { root: object, copy_budget: MAX_COPIED_BYTES };
     patch.items().iter().try_for_each(|operation| document.run(operation)).ok_or_else(rejected)
+}
+
+/// The members of a JSON Patch's operations that mean nothing, such as `[0].vaule`, for strict decoding to report.
+///
+/// ```
+/// let patch = skeg_core::value!([{"op": "add", "path": "/a", "vaule": 1}]);
+/// assert!(skeg_merge::unknown_in_json_patch(&patch).eq(["[0].vaule"]));
+/// ```
+pub fn unknown_in_json_patch(patch: &Value) -> impl Iterator<Item = String> {
+    let paths = patch.items().iter().enumerate().flat_map(|(index, operation)| {
+        let unknown =
+            operation.members().keys().filter(|name| !["from", "op", "path", "value"].contains(&name.as_str()));
+        unknown.map(move |name| format!("[{index}].{name}"))
+    });
+    paths.take(MAX_REPORTED)
 }
 
 fn check_form(patch: &Value) -> Result<(), String> {

@@ -7,7 +7,7 @@ mod strategic_list;
 
 use skeg_core::{Map, Reason, Status, Str, Value};
 
-pub use json::json_patch;
+pub use json::{json_patch, unknown_in_json_patch};
 pub use merge::merge_patch;
 pub use strategic::strategic_merge;
 

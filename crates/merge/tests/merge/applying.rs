@@ -215,7 +215,7 @@ fn only_kubectl_inherits_the_fields_that_are_as_it_last_applied_them() {
 #[test]
 fn kubectl_refreshes_the_annotation_or_drops_one_that_is_too_large() {
     let mut subject = applied_on_the_client();
-    subject.apply("kubectl", value!({"data": {"c": "<"}}));
+    subject.apply("kubectl", value!({"data": {"c": "<"}, "metadata": {"annotations": null}}));
     let expected =
         concat!(r#"{"apiVersion":"v1","data":{"c":"\u003c"},"kind":"ConfigMap","metadata":{"name":"a"}}"#, "\n");
     assert_eq!(subject.at("metadata.annotations")[LAST_APPLIED], expected);

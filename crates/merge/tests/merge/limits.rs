@@ -37,6 +37,17 @@ fn large_maps_merge_in_every_way() {
 }
 
 #[test]
+fn conflicts_below_a_long_name_are_not_all_listed() {
+    let config = |value: i64| {
+        let fields: Map = (0..1000).map(|key| (key.to_string(), value)).collect();
+        map! {"spec": map! {"free": Map::from_iter([("k".repeat(1 << 20), fields)])}}
+    };
+    let mut subject = Subject::custom(value!({"free": {"x-kubernetes-preserve-unknown-fields": true}}));
+    subject.apply("one", config(1));
+    assert_eq!(subject.refusal("two", config(2)).details.unwrap().causes.len(), 4);
+}
+
+#[test]
 fn the_deepest_objects_are_tracked_on_a_small_stack() {
     // Ownership nests five levels deeper than the value that it describes.
     let deep = |leaf: Value| map! {"spec": map! {"free": (8..MAX_DEPTH).fold(leaf, |inner, _| map! {"a": inner})}};

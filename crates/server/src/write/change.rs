@@ -102,16 +102,20 @@ fn patched<'a>(
     existing: impl Fn() -> Result<&'a Value>,
 ) -> Result<Value> {
     let mut object = existing()?.clone();
-    let Decoded { value: patch, duplicates } = skeg_codec::decode(body, Format::Json, &ANY)
+    let Decoded { value: patch, duplicates: mut complaints } = skeg_codec::decode(body, Format::Json, &ANY)
         .map_err(|error| Status::bad_request(format!("error decoding patch: {error}")))?;
     match style {
-        PatchStyle::Json => skeg_merge::json_patch(&mut object, &patch)?,
+        PatchStyle::Json => {
+            skeg_merge::json_patch(&mut object, &patch)?;
+            complaints.extend(skeg_merge::unknown_in_json_patch(&patch).map(|path| format!("unknown field {path:?}")));
+            complaints.iter_mut().for_each(|complaint| complaint.insert_str(0, "json patch "));
+        }
         PatchStyle::Merge => skeg_merge::merge_patch(&mut object, &patch)?,
         PatchStyle::Strategic => skeg_merge::strategic_merge(&mut object, &patch, form.schema)?,
     }
     // Kubernetes quotes the patched object here, which would show a Secret to someone who may only patch it.
     let invalid = |why| Status::invalid("", "", "", &[FieldError::invalid("patch", "", why)]);
-    form.accept(object, duplicates, write.options.validation, write.warnings).map_err(|misfit| misfit.or(invalid))
+    form.accept(object, complaints, write.options.validation, write.warnings).map_err(|misfit| misfit.or(invalid))
 }
 
 fn applied(
