@@ -8,4 +8,4 @@ pub(crate) mod condition;
 pub(crate) mod selector;
 
 pub use object::{Finalizers, Naming, validate_metadata};
-pub(crate) use object::{check_finalizer_domain, check_metadata, check_template_metadata};
+pub(crate) use object::{PREFIX_ON_UPDATE, check_finalizer_domain, check_metadata, check_template_metadata};
