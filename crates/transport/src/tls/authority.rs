@@ -3,7 +3,7 @@ use std::time::{Duration, SystemTime};
 use pem::{EncodeConfig, LineEnding, Pem};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
-    KeyUsagePurpose, PublicKeyData,
+    KeyUsagePurpose, PKCS_ECDSA_P256_SHA256, PublicKeyData,
 };
 
 use super::{Identity, TlsError};
@@ -12,7 +12,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const AUTHORITY_YEARS: u32 = 100;
 const LEAF_YEARS: u32 = 10;
 
-/// A certificate authority. All keys are P-256, which take microseconds to generate.
+/// A certificate authority, with P-256 keys throughout.
 pub struct Authority {
     identity: Identity,
     issuer: Issuer<'static, KeyPair>,
@@ -21,7 +21,7 @@ pub struct Authority {
 impl Authority {
     /// A new, self-signed authority called `name`.
     pub fn generate(name: &str) -> Result<Self, TlsError> {
-        let key = KeyPair::generate().map_err(TlsError::Issue)?;
+        let key = new_key()?;
         let mut params = params(name, AUTHORITY_YEARS);
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages.push(KeyUsagePurpose::KeyCertSign);
@@ -69,7 +69,7 @@ impl Authority {
     }
 
     fn issue(&self, mut params: CertificateParams, purpose: ExtendedKeyUsagePurpose) -> Result<Identity, TlsError> {
-        let key = KeyPair::generate().map_err(TlsError::Issue)?;
+        let key = new_key()?;
         params.is_ca = IsCa::ExplicitNoCa;
         params.extended_key_usages.push(purpose);
         // Python's ssl module refuses a certificate without it.
@@ -77,6 +77,11 @@ impl Authority {
         let certificate = params.signed_by(&key, &self.issuer).map_err(TlsError::Issue)?;
         Ok(Identity { certificate: certificate.pem(), key: key.serialize_pem() })
     }
+}
+
+/// rcgen's default is P-384, with which each signature takes about a millisecond.
+fn new_key() -> Result<KeyPair, TlsError> {
+    KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(TlsError::Issue)
 }
 
 fn params(common_name: &str, years: u32) -> CertificateParams {

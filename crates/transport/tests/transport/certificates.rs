@@ -1,4 +1,4 @@
-use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, KeyPair, date_time_ymd};
+use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, KeyPair, PKCS_ECDSA_P256_SHA256, date_time_ymd};
 use skeg_transport::{Authority, Client, ClientTls, Identity, TlsError};
 
 use crate::{Running, trusting};
@@ -66,6 +66,14 @@ async fn a_kept_authority_issues_certificates_that_its_clients_trust() {
 
     let server = Running::start(&kept.server(["127.0.0.1"]).unwrap(), None);
     assert_eq!(server.post(&trusting(certificate), "/", "hello").await.unwrap(), "hello");
+}
+
+#[test]
+fn generated_keys_are_p256() {
+    let authority = Authority::generate("test").unwrap();
+    for identity in [authority.identity(), &authority.server(["host"]).unwrap(), &authority.client("a", "b").unwrap()] {
+        assert_eq!(KeyPair::from_pem(&identity.key).unwrap().algorithm(), &PKCS_ECDSA_P256_SHA256);
+    }
 }
 
 #[test]
