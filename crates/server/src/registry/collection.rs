@@ -89,18 +89,30 @@ impl Collection {
         if let Some(webhook) = self.webhook().filter(|_| !foreign.is_empty()) {
             Box::pin(webhook.convert(&mut foreign, api_version)).await?;
         }
-        foreign.into_iter().try_for_each(|object| self.finish_conversion(object, api_version))?;
+        for object in foreign {
+            let target = self.finish_conversion(object, api_version)?;
+            skeg_schema::conform(object, &target.schema).map_err(Status::internal)?;
+        }
         Ok(objects)
     }
 
-    /// Converts `object` if that takes no webhook.
+    /// Has the webhook convert `object`, for field ownership: an apply passes through other versions, and must not
+    /// lose what their schemas lack.
+    pub(crate) async fn convert_remotely(&self, mut object: Value, api_version: &str) -> Result<Value> {
+        if let Some(webhook) = self.webhook() {
+            webhook.convert(&mut [&mut object], api_version).await?;
+        }
+        Ok(object)
+    }
+
+    /// Converts `object` if that takes no webhook. It too prunes nothing.
     pub(crate) fn convert_locally(&self, object: &Value, api_version: &str) -> Option<Result<Value>> {
         if object.api_version() == api_version {
             return Some(Ok(object.clone()));
         }
         self.webhook().is_none().then(|| {
             let mut object = object.clone();
-            self.finish_conversion(&mut object, api_version).map(|()| object)
+            self.finish_conversion(&mut object, api_version).map(|_| object)
         })
     }
 
@@ -108,7 +120,7 @@ impl Collection {
         self.definition.as_ref()?.webhook.as_ref()
     }
 
-    fn finish_conversion(&self, object: &mut Value, api_version: &str) -> Result<()> {
+    fn finish_conversion(&self, object: &mut Value, api_version: &str) -> Result<&Resource> {
         let target = self.version(api_version).ok_or_else(|| Status::internal(format!("{api_version} is unknown")))?;
         if let Some(form) = self.version(object.api_version()).and_then(|source| source.policy.stored_as) {
             *object = (form.to_stored)(std::mem::take(object));
@@ -117,6 +129,6 @@ impl Collection {
             *object = (form.from_stored)(std::mem::take(object));
         }
         object.set("apiVersion", api_version);
-        skeg_schema::conform(object, &target.schema).map(drop).map_err(Status::internal)
+        Ok(target)
     }
 }

@@ -26,8 +26,8 @@ impl<'a> Conversions<'a> {
     /// Says whether a conversion was missing.
     pub(super) async fn fetch_missing(&mut self) -> Result<bool> {
         let Some((original, api_version)) = self.missing.get_mut().take() else { return Ok(false) };
-        let converted = Box::pin(self.collection.convert(vec![original.clone()], &api_version)).await?;
-        self.fetched.extend([original].into_iter().zip(converted));
+        let converted = Box::pin(self.collection.convert_remotely(original.clone(), &api_version)).await?;
+        self.fetched.push((original, converted));
         Ok(true)
     }
 }
