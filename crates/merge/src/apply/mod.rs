@@ -66,7 +66,9 @@ impl Tracker<'_> {
                 let (group, version) = split_api_version(self.api_version);
                 let (namespace, name, kind) = (object.namespace(), object.name(), object.kind());
                 let subject = format!("{namespace}/{name}; {group}/{version}, Kind={kind}");
-                Status::bad_request(format!("failed to create typed {role} object ({subject}): {misfit}"))
+                let message = format!("failed to create typed {role} object ({subject}): {misfit}");
+                // For a custom object this keeps to Kubernetes' own answer, which is a 500.
+                if self.is_builtin() { Status::bad_request(message) } else { Status::unexplained(message) }
             })
         };
         check("patch", config, Repeats::Refused)?;

@@ -193,6 +193,12 @@ fn a_configuration_that_does_not_fit_is_refused_with_the_place() {
     }
 }
 
+#[test]
+fn a_custom_configuration_that_does_not_fit_gets_kubernetes_own_code() {
+    let status = Subject::custom(value!({})).refusal("one", value!({"stray": 1}));
+    assert_eq!((status.code, status.reason), (500, None));
+}
+
 fn applied_on_the_client() -> Subject {
     let mut subject = Subject::config_map();
     let data = value!({"a": "1", "b": "1"});
