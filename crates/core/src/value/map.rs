@@ -1,9 +1,17 @@
+use std::cmp::Ordering;
 use std::fmt;
 
 use super::{Str, Value};
 
 /// Up to this size, comparing lengths in a scan beats ordering strings in a binary search.
 const SCAN_LIMIT: usize = 24;
+
+/// Most keys differ in their first bytes, which a loop finds sooner than a call to `memcmp`.
+#[inline]
+fn order(a: &str, b: &str) -> Ordering {
+    let difference = a.bytes().zip(b.bytes()).take(4).map(|(a, b)| a.cmp(&b)).find(|order| order.is_ne());
+    difference.unwrap_or_else(|| a.cmp(b))
+}
 
 /// The members of an object, in byte order of their keys, so that two maps can be walked side by side.
 ///
@@ -38,7 +46,7 @@ impl Map {
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
+        self.0.binary_search_by(|(name, _)| order(name, key))
     }
 
     /// The member named `key`.
@@ -70,7 +78,7 @@ impl Map {
     /// Sets a member, and returns the value that it replaces. Adding in key order costs no search.
     pub fn insert(&mut self, key: impl Into<Str>, value: impl Into<Value>) -> Option<Value> {
         let (key, value) = (key.into(), value.into());
-        let goes_last = self.0.last().is_none_or(|(last, _)| *last < key);
+        let goes_last = self.0.last().is_none_or(|(last, _)| order(last, &key).is_lt());
         match if goes_last { Err(self.0.len()) } else { self.search(&key) } {
             Ok(index) => Some(std::mem::replace(&mut self.0[index].1, value)),
             Err(index) => {
@@ -119,8 +127,8 @@ impl Map {
 
     /// Orders `members`. Where a key repeats, `merge` gets the key, the value so far and the later one.
     pub fn merging(mut members: Vec<(Str, Value)>, mut merge: impl FnMut(&Str, &mut Value, Value)) -> Self {
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
-            members.sort_by(|a, b| a.0.cmp(&b.0));
+        if !members.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
+            members.sort_by(|a, b| order(&a.0, &b.0));
             members.dedup_by(|later, kept| {
                 let repeats = later.0 == kept.0;
                 if repeats {
