@@ -8,8 +8,8 @@ use skeg_core::{Str, Value};
 use skeg_queue::Queue;
 use skeg_store::{Key, Page, Record, Revision, Scope};
 
-use super::Task;
 use super::aggregation::{CLUSTER_ROLES, selectors};
+use super::{NEW_REFERENCE_DELAY, Task};
 use crate::cluster::Cluster;
 use crate::registry::{DEFINITIONS, Known, NAMESPACES, SERVICE_ACCOUNTS};
 use crate::write::{FOREGROUND, ORPHAN};
@@ -126,7 +126,7 @@ impl Follower {
             let owner = self.owners.entry(reference["uid"].text().into()).or_default();
             owner.dependents.insert(key.clone());
             owner.blockers += usize::from(reference["blockOwnerDeletion"].is_true());
-            queue.add(Task::Collect(key.clone()));
+            queue.add_after(Task::Collect(key.clone()), NEW_REFERENCE_DELAY);
         }
         let kept = HashSet::<_>::from_iter(new.items().iter().map(|reference| reference["uid"].text()));
         for reference in old.items() {

@@ -11,6 +11,7 @@ mod garbage;
 mod namespaces;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use skeg_core::{Reason, Str};
@@ -24,6 +25,8 @@ use crate::cluster::Cluster;
 
 /// Tasks that run together share an fsync.
 const AT_ONCE: usize = 64;
+/// Kubernetes' collector takes a moment too, and tests that make up an owner count on reading their object back.
+const NEW_REFERENCE_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Task {
@@ -63,6 +66,7 @@ impl Standard {
     pub(crate) async fn idle(&self) {
         loop {
             let revision = self.caught_up().revision();
+            self.queue.advance(NEW_REFERENCE_DELAY);
             self.queue.idle().await;
             if self.cluster.store.revision() == revision {
                 return;
