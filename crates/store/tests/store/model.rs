@@ -27,7 +27,7 @@ impl Model {
     }
 
     fn recent_revision(&mut self) -> Revision {
-        *self.history.keys().rev().take(self.rng.usize(1..40)).last().unwrap()
+        *self.history.keys().rev().take(self.rng.usize(1..40)).min().unwrap()
     }
 
     fn within(&self, scope: &Scope, at: Revision) -> Vec<(String, Version)> {
