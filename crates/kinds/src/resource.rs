@@ -107,6 +107,11 @@ pub trait Rules: Send + Sync {
     /// Fills in what the client left out. It runs before field ownership is worked out, and may run twice.
     fn default(&self, object: &mut Value);
 
+    /// Warnings about the object as it was sent, which `prepare` would hide. They reach the client even with a refusal.
+    fn remarks(&self, _object: &Value, _write: &Write<'_>) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Undoes changes to whatever this write may not change, and sets what the server works out:
     /// the first status, `metadata.generation`, and the like.
     ///

@@ -62,8 +62,10 @@ pub(crate) fn write_to(
     let user = User { name: "ada".into(), ..User::default() };
     let write = Write { old, subresource, user: &user, now: now(), allow_privileged: false };
     resource.rules.default(&mut object);
+    let remarks = resource.rules.remarks(&object, &write);
     resource.rules.prepare(&mut object, &write);
-    let findings = resource.rules.validate(&object, &write);
+    let mut findings = resource.rules.validate(&object, &write);
+    findings.warnings.extend(remarks);
     (object, findings)
 }
 

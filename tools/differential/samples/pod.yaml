@@ -210,6 +210,7 @@ Pod:confined:
     annotations:
       seccomp.security.alpha.kubernetes.io/pod: localhost/ledger.json
       container.seccomp.security.alpha.kubernetes.io/app: runtime/default
+      container.apparmor.security.beta.kubernetes.io/app: localhost/ledger
       container.apparmor.security.beta.kubernetes.io/side: unconfined
   spec:
     os: {name: linux}

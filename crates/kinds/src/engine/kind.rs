@@ -35,6 +35,8 @@ pub(crate) struct Kind {
     pub(crate) creates_status: bool,
     /// The subresources that differ from [`Subresource::STATUS`]. One named `""` stands for the object itself.
     pub(crate) subresources: &'static [Subresource],
+    /// See [`Rules::remarks`](crate::Rules::remarks).
+    pub(crate) remarks: fn(&Cursor<'_>),
     /// Sets what the server works out, on every write: after resets and before the generation moves.
     pub(crate) prepare: fn(&mut Value, &Write<'_>),
 
@@ -67,6 +69,7 @@ impl Kind {
             generation: &[],
             creates_status: false,
             subresources: &[],
+            remarks: |_| {},
             prepare: |_, _| {},
             selectors: &[],
             columns: Column::PLAIN,

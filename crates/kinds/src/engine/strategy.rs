@@ -101,6 +101,10 @@ impl Rules for Strategy {
         debug_assert!(!conformed || self.conforms(object), "defaults are not in their canonical form: {object}");
     }
 
+    fn remarks(&self, object: &Value, write: &Write<'_>) -> Vec<String> {
+        Walk::of_write(&self.schema, write).run(object, Path::Root, self.kind.remarks).warnings
+    }
+
     fn prepare(&self, object: &mut Value, write: &Write<'_>) {
         match write.old {
             Some(old) => self.reset_fields(write.subresource).iter().for_each(|path| reset(object, old, path)),

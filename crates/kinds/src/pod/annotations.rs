@@ -102,7 +102,7 @@ pub(super) fn any_under(annotations: &Value, prefix: &str) -> bool {
 }
 
 /// The annotation under `prefix` for one container.
-pub(super) fn of_container<'a>(annotations: &'a Value, prefix: &str, container: &Value) -> Option<&'a str> {
+fn of_container<'a>(annotations: &'a Value, prefix: &str, container: &Value) -> Option<&'a str> {
     annotations[&*format!("{prefix}{}", container["name"].text())].as_str()
 }
 

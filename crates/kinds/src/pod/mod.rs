@@ -47,6 +47,11 @@ pub(crate) static RULES: Declarations = Declarations {
             Subresource { name: "ephemeralcontainers", check: update::check_debugging, ..Subresource::OBJECT },
             Subresource { name: "resize", check: update::check_resize, ..Subresource::OBJECT },
         ],
+        remarks: |pod| {
+            if !pod.is_update() {
+                warnings::warn_of_app_armor(pod);
+            }
+        },
         prepare,
         selectors: &[
             Selector::at("spec.nodeName"),
@@ -71,6 +76,8 @@ pub(crate) static RULES: Declarations = Declarations {
             self: Fill(annotations::drop_retired);
             self: Check(|pod| annotations::check(&pod.get("metadata.annotations"), &pod.get("spec")));
             spec: Fill(default_spec), IfNewGeneration, Check(check_claim_names), Nested, Check(check_runnable);
+            spec.resourceClaims: When(|claims| is_static(&claims.root())),
+                Check(|claims| refuse(&claims.root(), "static pods do not support resource claims"));
             self: OnCreate, Check(check_new);
         }
     },
@@ -175,9 +182,6 @@ fn is_static(pod: &Cursor<'_>) -> bool {
 
 /// What a template may leave open, and a pod may not.
 fn check_runnable(spec: &Cursor<'_>) {
-    if is_static(&spec.root()) && spec.get("resourceClaims").is_set() {
-        refuse(&spec.root(), "static pods do not support resource claims");
-    }
     volume::check_no_claim_is_shared(&spec.get("volumes"), spec.root().value().name());
     each_container(spec, |container| {
         let image = container.get("image");

@@ -188,10 +188,13 @@ fn mistakes_in_a_spec_are_refused() {
 
 #[test]
 fn likely_slips_draw_warnings() {
+    const APP_ARMOR: &str = "metadata.annotations: {container.apparmor.security.beta.kubernetes.io/app: unconfined}";
     assert_creates(
         &pod(""),
         &[
             ("metadata.name: a.b", "Warning metadata.name"),
+            (APP_ARMOR, "Warning metadata.annotations[container.apparmor.security.beta.kubernetes.io/app]"),
+            (&format!("{APP_ARMOR}, spec.containers.0.securityContext.appArmorProfile.type: Unconfined"), ""),
             ("spec.nodeSelector: {beta.kubernetes.io/os: linux}", "Warning spec.nodeSelector[beta.kubernetes.io/os]"),
             ("spec.hostAliases: [{ip: 010.0.0.1}]", "Warning spec.hostAliases[0].ip"),
             (
@@ -276,6 +279,7 @@ fn a_resize_changes_only_cpu_and_memory_within_the_class() {
             ("spec.containers.0.resources.limits.cpu: '1'", "Invalid spec"),
             ("spec.containers.0.resources.limits: {cpu: '2'}", "Forbidden spec.containers[0].resources.limits"),
             ("spec.containers.0.resources.limits.ephemeral-storage: 1Gi", "Forbidden spec"),
+            ("spec.containers.0.resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}]", "Forbidden spec"),
             ("spec.containers.0.name: other", "Forbidden spec.containers[0].name"),
         ],
     );

@@ -204,7 +204,7 @@ fn check_sizes(spec: &Cursor<'_>) {
                 continue;
             }
             // Kubernetes compares the old claims with none, so a container that has any cannot be resized.
-            let mut others_change = resources.get("claims").old().is_set();
+            let mut others_change = resources.get("claims").old().is_set() || container.get("resizePolicy").changed();
             for amounts in ["requests", "limits"].map(|side| resources.get(side)) {
                 if amounts.old().members().any(|(name, _)| !amounts.member(name).is_set()) {
                     amounts.forbidden(format!("resource {} cannot be removed", amounts.name()));

@@ -69,7 +69,8 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "core.v1.CSIVolumeSource" {
             driver: Check(check_driver_name);
-            nodePublishSecretRef: Named(""), Check(|secret| secret.get("name").apply(&[Required, Form(dns_subdomain)]));
+            nodePublishSecretRef: Check(check_secret_is_named);
+            nodePublishSecretRef.name: Named("name"), Form(dns_subdomain);
         }
         "core.v1.NFSVolumeSource" {
             server, path: Required;

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use skeg_core::Value;
 use skeg_core::names::{dns_label, label_value};
 
-use super::annotations::{
-    APP_ARMOR, CONTAINER_SECCOMP, POD_SECCOMP, any_under, declared_profile, of_container, profile,
-};
+use super::annotations::{APP_ARMOR, CONTAINER_SECCOMP, POD_SECCOMP, any_under, declared_profile, profile};
 use super::each_container;
 use super::scheduling::{PREFERRED, REQUIRED};
 use crate::address::warn_of_ip;
@@ -179,24 +177,43 @@ fn warn_of_annotations(pod: &Cursor<'_>) {
     if all.get(POD_SECCOMP).is_some() && spec.at("securityContext.seccompProfile").is_null() {
         annotations.member(POD_SECCOMP).warn(SECCOMP);
     }
-    if !any_under(all, CONTAINER_SECCOMP) && !any_under(all, APP_ARMOR) {
-        return;
-    }
-    each_container(&spec, |container| {
-        let warn = |prefix: &str, warning: &str| {
-            annotations.member(&format!("{prefix}{}", container.at("name").text())).warn(warning);
-        };
-        let annotated = |prefix| of_container(all, prefix, container.value());
-        if annotated(CONTAINER_SECCOMP).is_some() && container.at("securityContext.seccompProfile").is_null() {
-            warn(CONTAINER_SECCOMP, SECCOMP);
-        }
-        let of_pod = declared_profile(spec.at("securityContext.appArmorProfile"));
-        if annotated(APP_ARMOR).is_some_and(|annotation| of_pod.is_none() || profile(annotation) != of_pod)
-            && (pod.is_root() || container.at("securityContext.appArmorProfile").is_null())
-        {
-            warn(APP_ARMOR, "deprecated since v1.30; use the \"appArmorProfile\" field instead");
-        }
+    warn_of_container_annotations(pod, CONTAINER_SECCOMP, SECCOMP, |container, _| {
+        container.at("securityContext.seccompProfile").is_null()
     });
+    // By now a pod's annotations have been copied to its fields.
+    if !pod.is_root() {
+        warn_of_app_armor(pod);
+    }
+}
+
+/// Of each annotation that says more than the fields do.
+pub(super) fn warn_of_app_armor(pod: &Cursor<'_>) {
+    let of_pod = declared_profile(pod.at("spec.securityContext.appArmorProfile"));
+    let warning = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
+    warn_of_container_annotations(pod, APP_ARMOR, warning, |container, annotation| {
+        if pod.is_root() && !container.at("securityContext.appArmorProfile").is_null() {
+            return false;
+        }
+        of_pod.is_none() || profile(annotation) != of_pod
+    });
+}
+
+fn warn_of_container_annotations(
+    pod: &Cursor<'_>,
+    prefix: &str,
+    warning: &str,
+    applies: impl Fn(&Cursor<'_>, &str) -> bool,
+) {
+    let annotations = pod.get("metadata.annotations");
+    if any_under(annotations.value(), prefix) {
+        each_container(&pod.get("spec"), |container| {
+            let key = format!("{prefix}{}", container.at("name").text());
+            let annotation = annotations.member(&key);
+            if annotation.value().as_str().is_some_and(|text| applies(container, text)) {
+                annotation.warn(warning);
+            }
+        });
+    }
 }
 
 fn warn_of_repeats(list: &Cursor<'_>, key: &str) {

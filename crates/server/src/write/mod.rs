@@ -112,6 +112,7 @@ impl<'a> Write<'a> {
             Some(old) => identity::carry_over(self, &mut object, old)?,
             None => identity::begin(self, change, &mut object, now, &mut transaction.guards)?,
         };
+        self.warn(self.served.rules.remarks(&object, &write));
         self.served.rules.prepare(&mut object, &write);
         if self.served.is(SERVICES) {
             services::allocate(self.cluster, &mut object, old, &mut transaction)?;
