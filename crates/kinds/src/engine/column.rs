@@ -151,13 +151,15 @@ pub fn age(moment: &str, now: Timestamp) -> String {
 
 /// A span of seconds, to two or three significant digits.
 pub(crate) fn duration(seconds: i64) -> String {
-    const SECOND: (i64, char) = (1, 's');
-    const MINUTE: (i64, char) = (60, 'm');
-    const HOUR: (i64, char) = (3600, 'h');
-    const DAY: (i64, char) = (24 * HOUR.0, 'd');
-    const YEAR: (i64, char) = (365 * DAY.0, 'y');
+    /// A number of seconds, and its letter.
+    type Unit = (i64, char);
+    const SECOND: Unit = (1, 's');
+    const MINUTE: Unit = (60, 'm');
+    const HOUR: Unit = (3600, 'h');
+    const DAY: Unit = (24 * HOUR.0, 'd');
+    const YEAR: Unit = (365 * DAY.0, 'y');
     // Each unit shows a smaller one beside it up to the first count, and gives way to the next unit at the second.
-    const SCALES: [((i64, char), (i64, char), i64, i64); 4] =
+    const SCALES: [(Unit, Unit, i64, i64); 4] =
         [(SECOND, SECOND, 0, 120), (MINUTE, SECOND, 10, 180), (HOUR, MINUTE, 8, 48), (DAY, HOUR, 8, 730)];
     if seconds < -1 {
         return "<invalid>".into();

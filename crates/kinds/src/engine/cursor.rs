@@ -196,13 +196,6 @@ impl<'a> Cursor<'a> {
         check();
         count() == before
     }
-
-    /// Whether `check` would report no error. What it does report is forgotten.
-    pub(crate) fn would_pass(&self, check: impl FnOnce()) -> bool {
-        let before = self.shared.findings.take();
-        check();
-        self.shared.findings.replace(before).errors.is_empty()
-    }
 }
 
 /// Reading.

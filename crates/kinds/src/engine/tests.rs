@@ -80,9 +80,8 @@ fn arbitrary(schema: &Schema, random: &mut fastrand::Rng, depth: usize) -> Value
         Shape::Map(map) => Map::from_iter([(text(random), arbitrary(&map.values, random, depth + 1))]).into(),
         Shape::Struct(definition) if depth < 14 => {
             let share = if depth < 3 { 0.9 } else { 0.5 };
-            let fields = definition.fields.iter().filter_map(|field| {
-                (random.f32() < share).then(|| (field.name.clone(), arbitrary(&field.schema, random, depth + 1)))
-            });
+            let chosen: Vec<_> = definition.fields.iter().filter(|_| random.f32() < share).collect();
+            let fields = chosen.iter().map(|field| (field.name.clone(), arbitrary(&field.schema, random, depth + 1)));
             fields.collect::<Map>().into()
         }
         _ => Value::Null,

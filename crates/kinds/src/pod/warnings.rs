@@ -191,10 +191,7 @@ pub(super) fn warn_of_app_armor(pod: &Cursor<'_>) {
     let of_pod = declared_profile(pod.at("spec.securityContext.appArmorProfile"));
     let warning = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
     warn_of_container_annotations(pod, APP_ARMOR, warning, |container, annotation| {
-        if pod.is_root() && !container.at("securityContext.appArmorProfile").is_null() {
-            return false;
-        }
-        of_pod.is_none() || profile(annotation) != of_pod
+        container.at("securityContext.appArmorProfile").is_null() && (of_pod.is_none() || profile(annotation) != of_pod)
     });
 }
 
