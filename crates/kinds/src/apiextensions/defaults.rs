@@ -55,6 +55,9 @@ fn check_default(default: &Cursor<'_>, schema: &Schema, meta: Option<InMeta<'_>>
     if errors.is_empty() {
         errors = validate(value, None, schema, at);
     }
+    if errors.is_empty() {
+        errors = skeg_rules::check_default(schema, value, at);
+    }
     errors.into_iter().for_each(|error| default.report(error));
 }
 

@@ -48,10 +48,12 @@ pub(super) fn check(root: &Cursor<'_>, has_status: bool) {
             check_root_with_status(root);
         }
         root.get("nullable").forbid("nullable cannot be true at the root");
-        if unsupported.is_none() && root.passes(|| structural::check(root)) {
-            defaults::check(root, &schema);
+        let is_typed = unsupported.is_none()
+            && root.passes(|| structural::check(root))
+            && root.passes(|| defaults::check(root, &schema));
+        if root.passes(|| keywords::check(root)) && is_typed {
+            skeg_rules::check_rules(&schema, root.path()).into_iter().for_each(|error| root.report(error));
         }
-        keywords::check(root);
     });
     match unsupported {
         Some(keyword) if sound => {

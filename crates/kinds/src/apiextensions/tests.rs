@@ -218,6 +218,15 @@ fn a_default_fits_its_schema() {
 }
 
 #[test]
+fn rules_compile_and_hold_for_defaults() {
+    assert_members(&[
+        ("type: integer, x-kubernetes-validations: [{rule: self > 0}]", ""),
+        ("type: integer, x-kubernetes-validations: [{rule: self.b}]", "Invalid x-kubernetes-validations[0].rule"),
+        ("type: integer, x-kubernetes-validations: [{rule: self > 0}], default: 0", "Invalid default"),
+    ]);
+}
+
+#[test]
 fn the_deepest_schema_fits_the_stack() {
     let nested = (8..MAX_DEPTH).fold(value!({"type": "string"}), |items, _| map! {"type": "array", "items": items});
     assert_eq!(check_root(map! {"type": "object", "properties": map! {"a": nested}}), "");

@@ -3,6 +3,7 @@
 use skeg_core::field::{FieldError, Findings, Path};
 use skeg_core::time::Timestamp;
 use skeg_core::{Str, Value, map, names};
+use skeg_rules::Validator;
 use skeg_schema::{ApiResource, Schema, apply_defaults, repeated_items, validate};
 
 use super::columns::PrinterColumns;
@@ -13,6 +14,7 @@ pub(super) struct Custom {
     kind: Str,
     namespaced: bool,
     schema: Schema,
+    expressions: Validator,
     has_status: bool,
     scale: Option<ScalePaths>,
     columns: PrinterColumns,
@@ -26,6 +28,7 @@ impl Custom {
             kind: api.gvk.kind.clone(),
             namespaced: api.namespaced,
             schema: schema.clone(),
+            expressions: Validator::new(schema.clone()),
             has_status: !version.at("subresources.status").is_null(),
             scale: scale::paths(version.at("subresources.scale")),
             columns: PrinterColumns::new(version["additionalPrinterColumns"].items()),
@@ -102,6 +105,7 @@ impl Rules for Custom {
         if !repeats.is_empty() && write.old.is_none_or(|old| repeated_items(old, &self.schema).is_empty()) {
             findings.errors.extend(repeats);
         }
+        self.expressions.validate(object, write.old, &mut findings);
         findings
     }
 

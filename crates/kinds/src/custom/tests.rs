@@ -81,6 +81,16 @@ fn repeats_are_spared_only_in_an_object_that_had_some() {
 }
 
 #[test]
+fn rules_judge_the_defaulted_object() {
+    let rules = "x-kubernetes-validations: [{rule: self.a < self.b}]";
+    let toys = toys(
+        &format!("{{type: object, properties: {{a: {{type: integer}}, b: {{type: integer, default: 2}}}}, {rules}}}"),
+        "",
+    );
+    assert_eq!(["spec.a: 1", "spec.a: 2"].map(|changes| errors(&toys, changes)), ["", "Invalid spec"]);
+}
+
+#[test]
 fn a_cell_has_the_type_of_its_column() {
     let columns = ["integer", "number", "string", "boolean", "date"]
         .map(|kind| value!({"name": "A", "type": kind, "jsonPath": ".spec.a"}));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 use skeg_core::time::Timestamp;
 use skeg_core::{Reason, Status, Str, Value};
+use skeg_kinds::custom::{CLEANUP_FINALIZER, awaits_cleanup, is_established, settle_status};
 use skeg_store::{Record, Revision};
 use tokio::task::JoinSet;
 
@@ -15,8 +16,6 @@ use crate::cluster::Cluster;
 use crate::registry::{Collection, DEFINITIONS, Served};
 use crate::request::DeleteOptions;
 use crate::write::{self, Change, Write};
-
-const CLEANUP: &str = "customresourcecleanup.apiextensions.k8s.io";
 
 pub(super) struct Definitions {
     cluster: Arc<Cluster>,
@@ -100,7 +99,8 @@ impl Definitions {
         let collection = replaced.take_if(|_| is_unchanged).or_else(compile);
 
         crd.remove("metadata.managedFields");
-        crd.remove("metadata.annotations");
+        // kubectl keeps another copy of the schemas here.
+        crd.make_at("metadata.annotations").make_map().remove("kubectl.kubernetes.io/last-applied-configuration");
         crd.make_at("spec.versions").items_mut().iter_mut().for_each(|version| drop(version.remove("schema")));
         if awaits_cleanup(&crd) && !(awaits_cleanup(&before) && before.uid() == crd.uid()) {
             let served = collection.as_ref().and_then(|collection| Served::all(collection).next());
@@ -120,7 +120,7 @@ impl Definitions {
             // Each takes its turn, and sees the names that those before it have just been given.
             for _ in 0..members.len() {
                 let mut crd = members.remove(0);
-                let status = skeg_kinds::custom::settle_status(&crd, &members, now);
+                let status = settle_status(&crd, &members, now);
                 if status != crd["status"] {
                     crd.set("status", status);
                     outdated.push(crd.clone());
@@ -148,17 +148,6 @@ impl Installed {
 
 fn group_of(crd: &Value) -> &str {
     crd.at("spec.group").text()
-}
-
-fn is_established(crd: &Value) -> bool {
-    crd.at("status.conditions")
-        .items()
-        .iter()
-        .any(|condition| condition["type"] == "Established" && condition["status"] == "True")
-}
-
-fn awaits_cleanup(crd: &Value) -> bool {
-    crd.is_terminating() && crd.finalizers().iter().any(|finalizer| *finalizer == CLEANUP)
 }
 
 /// If the CRD has changed meanwhile, that change brings another round.
@@ -195,7 +184,7 @@ async fn delete_objects_then_finalizer(cluster: &Cluster, crd: &Value, served: O
         if current.uid() != crd.uid() {
             return Err(Status::not_found("", "", crd.name()));
         }
-        current.make_at("metadata.finalizers").make_list().retain(|finalizer| *finalizer != CLEANUP);
+        current.make_at("metadata.finalizers").make_list().retain(|finalizer| *finalizer != CLEANUP_FINALIZER);
         Ok(())
     };
     unless_gone(Write::own(cluster, definitions, "", crd.name()).run(Change::Edit(&release)).await)

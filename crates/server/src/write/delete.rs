@@ -7,7 +7,7 @@ use skeg_store::{Guard, Key, Record, Revision, Transaction};
 
 use super::commit::{replace, submit};
 use crate::cluster::Cluster;
-use crate::registry::{Known, NAMESPACES, Object, SERVICES, Served};
+use crate::registry::{DEFINITIONS, Known, NAMESPACES, Object, SERVICES, Served};
 use crate::request::DeleteOptions;
 use crate::{Result, services};
 
@@ -160,6 +160,7 @@ fn set_collection_finalizer(served: &Served, object: &mut Value, options: &Delet
     let is_for_collector = |finalizer: &Value| *finalizer == ORPHAN || *finalizer == FOREGROUND;
     let wanted = match (options.orphan_dependents, options.propagation_policy.as_deref()) {
         _ if served.api.plural == "events" && !served.is_custom() => return,
+        _ if served.is(DEFINITIONS) && !object.is_terminating() => return,
         (Some(true), _) | (None, Some("Orphan")) => Some(ORPHAN),
         (None, Some("Foreground")) => Some(FOREGROUND),
         (Some(false), _) | (None, Some(_)) => None,
