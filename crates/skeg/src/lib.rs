@@ -16,3 +16,6 @@ pub mod prelude;
 #[doc(inline)]
 pub use skeg_client as client;
 pub use skeg_client::{Api, Client, Config, Error, Result};
+#[doc(inline)]
+pub use skeg_scheme as scheme;
+pub use skeg_scheme::Scheme;

@@ -5,3 +5,4 @@ pub use skeg_client::{
     Api, Client, Config, DynamicObject, Kind, List, ListOptions, ObjectMeta, Patch, Propagation, Resource, ResourceExt,
     ResourceType, WatchEvent,
 };
+pub use skeg_scheme::{Convert, Scheme};
