@@ -35,7 +35,7 @@ def routes(sample: Sample, mutation: Mutation) -> list[str]:
     if not sample.stored or mutation.path == ("metadata", "name"):
         return [CREATE]
     if mutation.path[0] == "status":
-        return [FIRST_STATUS, STATUS, *sample.subresources, *[CREATE] * (len(mutation.path) <= 2)]
+        return [FIRST_STATUS, STATUS, *sample.subresources, *[CREATE, UPDATE] * (len(mutation.path) <= 2)]
     return [CREATE, UPDATE, *sample.subresources, *[STATUS] * ("status" in sample.body and len(mutation.path) <= 2)]
 
 

@@ -4,12 +4,14 @@ use skeg_schema::builtin;
 
 use crate::engine::{self, Declarations, Kind, Type};
 use crate::{
-    Resource, admission, apiextensions, apps, autoscaling, batch, certificates, coordination, core_v1, events, meta,
-    networking, pod, policy, rbac, scheduling, service, storage,
+    Resource, admission, apiextensions, apps, autoscaling, batch, certificates, coordination, core_v1, devices, events,
+    meta, networking, pod, policy, rbac, scheduling, service, storage,
 };
 
 static FILES: &[&Declarations] = &[
     // In order of their paths.
+    &admission::matching::RULES,
+    &admission::policy::RULES,
     &admission::webhook::RULES,
     &apiextensions::RULES,
     &apps::daemon_set::RULES,
@@ -30,6 +32,10 @@ static FILES: &[&Declarations] = &[
     &core_v1::node::RULES,
     &core_v1::quota::RULES,
     &core_v1::service_account::RULES,
+    &devices::allocation::RULES,
+    &devices::claim::RULES,
+    &devices::class::RULES,
+    &devices::slice::RULES,
     &events::RULES,
     &meta::condition::RULES,
     &meta::selector::RULES,

@@ -56,6 +56,7 @@ mod catalog;
 mod certificates;
 mod coordination;
 mod core_v1;
+mod devices;
 mod embedded;
 mod engine;
 mod events;
@@ -73,6 +74,7 @@ mod storage;
 mod testing;
 
 pub use catalog::builtin;
+pub use devices::admin::{ADMIN_ACCESS_LABEL, admin_access_error};
 pub use engine::age;
 pub use meta::{Finalizers, Naming, validate_metadata};
 pub use resource::{Column, Policy, Resource, Rules, ScalePaths, Selectable, StoredAs, Write};

@@ -1,5 +1,11 @@
 //! The kinds of `admissionregistration.k8s.io`, which configure admission.
 
+mod expression;
+
+pub(crate) mod matching;
+pub(crate) mod policy;
+#[cfg(test)]
+mod tests;
 pub(crate) mod webhook;
 
 use crate::Finalizers;

@@ -38,7 +38,9 @@ pub(crate) static RULES: Declarations = Declarations {
             self: Check(check_client);
         }
         "admissionregistration.v1.ServiceReference", "apiextensions.v1.ServiceReference" {
-            name, namespace: Required;
+            // Kubernetes reports each of these two under the other's name.
+            name: Named("namespace"), Required;
+            namespace: Named("name"), Required;
             port:
                 Default(&443),
                 Holds(|port| (1..=65535).contains(&port.int()), "port is not valid: must be between 1 and 65535, inclusive");

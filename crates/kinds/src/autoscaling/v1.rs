@@ -102,6 +102,7 @@ pub(super) fn to_v2(mut autoscaler: Value) -> Value {
     if let Some(share) = autoscaler.remove("spec.targetCPUUtilizationPercentage") {
         autoscaler.make_at("spec.metrics").make_list().push(cpu_metric(share.int()));
     }
+    drop_annotations(&mut autoscaler);
     conformed(autoscaler, V2)
 }
 

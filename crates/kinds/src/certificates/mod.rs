@@ -166,7 +166,7 @@ fn check_one_decision(conditions: &Cursor<'_>) {
     let mut decisions = conditions.items().filter(|condition| condition.get("type").is_any(&DECISIONS));
     let Some(first) = decisions.next() else { return };
     for later in decisions.skip_while(|later| later.at("type") == first.at("type")) {
-        later.get("type").invalid("Approved and Denied conditions are mutually exclusive");
+        conditions.invalid_as(later.at("type"), "Approved and Denied conditions are mutually exclusive");
     }
 }
 

@@ -50,7 +50,7 @@ fn a_decision_is_made_once_and_only_through_approval() {
         &[
             ("status.conditions: []", "Forbidden status.conditions"),
             ("status.conditions.0.status: 'False'", "NotSupported status.conditions[0].status"),
-            ("status.conditions.1: {type: Denied, status: 'True'}", "Invalid status.conditions[1].type"),
+            ("status.conditions.1: {type: Denied, status: 'True'}", "Invalid status.conditions"),
         ],
     );
 }

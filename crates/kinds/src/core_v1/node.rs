@@ -9,14 +9,13 @@ use skeg_core::names::{label_value, qualified_name};
 use crate::amounts::{check_amount, round_to_milli};
 use crate::block::{check_cidr, is_dual_stack, parse_block, warn_of_cidr};
 use crate::embedded::parse_json;
-use crate::engine::{Column, Cursor, Declarations, Kind, NONE, Seen, Selector, Subresource, joined, types};
+use crate::engine::{Column, Cursor, Declarations, Kind, NONE, Seen, Selector, joined, types};
 
 const UNKNOWN: &str = "<unknown>";
 
 pub(crate) static RULES: Declarations = Declarations {
     kinds: &[Kind {
         creates_status: true,
-        subresources: &[Subresource { check: |node| node.validate(), ..Subresource::STATUS }],
         selectors: &[Selector::at("spec.unschedulable")],
         columns: &[
             Column::NAME,
@@ -44,7 +43,7 @@ pub(crate) static RULES: Declarations = Declarations {
             taints: Unchecked;
             podCIDRs: Each(&[Check(check_cidr), Check(warn_of_cidr)]), Check(has_one_block_per_family);
             podCIDRs, providerID: EvenAbsent, Check(is_set_once);
-            externalID: Warn("this field is deprecated, and is unused by Kubernetes"), Fixed("may not be updated");
+            externalID: Fixed("may not be updated"), Warn("this field is deprecated, and is unused by Kubernetes");
         }
         "core.v1.NodeStatus" {
             self: Fill(allocate_whole_capacity);
@@ -53,7 +52,7 @@ pub(crate) static RULES: Declarations = Declarations {
             addresses: OnUpdate, Check(check_addresses);
         }
         "core.v1.NodeSwapStatus" {
-            capacity: Holds(|bytes| bytes.int() > 0, "must be greater than zero");
+            capacity: When(|bytes| bytes.walk().subresource.is_empty()), Holds(|bytes| bytes.int() > 0, "must be greater than zero");
         }
         "core.v1.Taint" {
             key: Form(qualified_name);
@@ -86,7 +85,6 @@ fn has_one_block_per_family(blocks: &Cursor<'_>) {
             blocks.report(FieldError::new(Problem::Internal, blocks.path(), detail));
         }
         blocks.ensure(is_dual_stack(blocks), "may specify no more than one CIDR for each IP family");
-        blocks.unique("");
     }
 }
 

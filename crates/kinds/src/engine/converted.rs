@@ -1,4 +1,4 @@
-//! A kind that is stored in another form. Only its defaults are its own: all else sees the stored form.
+//! A kind that is stored in another form. Apart from some defaults, its rules see that form.
 
 use skeg_core::Value;
 use skeg_core::field::Findings;
@@ -13,12 +13,10 @@ pub(crate) fn schema_of(name: &str) -> Schema {
     builtin::named(name).map_or_else(|| ANY.clone(), Schema::from)
 }
 
-/// The last step of a conversion: gives `value` the zeros and defaults of the type `name`.
+/// The last step of a conversion: gives `value` the members that the type `name` always has, and no others.
 pub(crate) fn conformed(mut value: Value, name: &str) -> Value {
-    let schema = schema_of(name);
-    if conform(&mut value, &schema).is_ok() {
-        fill_defaults(&mut value, &schema);
-    }
+    let outcome = conform(&mut value, &schema_of(name));
+    debug_assert!(outcome.is_ok(), "a conversion made an ill-typed {name}: {outcome:?}");
     value
 }
 
@@ -30,18 +28,21 @@ pub(super) struct Converted {
 
 impl Converted {
     fn in_stored_form(&self, object: &Value) -> Value {
-        (self.form.to_stored)(object.clone())
+        let mut stored = (self.form.to_stored)(object.clone());
+        self.stored.default(&mut stored);
+        stored
     }
 }
 
 impl Rules for Converted {
     fn default(&self, object: &mut Value) {
         fill_defaults(object, &self.schema);
+        *object = (self.form.from_stored)(self.in_stored_form(object));
     }
 
     fn prepare(&self, object: &mut Value, write: &Write<'_>) {
         let old = write.old.map(|old| self.in_stored_form(old));
-        let mut stored = (self.form.to_stored)(std::mem::take(object));
+        let mut stored = self.in_stored_form(object);
         self.stored.prepare(&mut stored, &Write { old: old.as_ref(), ..*write });
         *object = (self.form.from_stored)(stored);
     }

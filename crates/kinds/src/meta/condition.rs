@@ -12,8 +12,8 @@ pub(crate) static RULES: Declarations = Declarations {
             type: Form(qualified_name);
             status: OneOf(&["False", "True", "Unknown"]);
             observedGeneration: Holds(|generation| generation.int() >= 0, "must be greater than or equal to zero");
-            lastTransitionTime: Needed("must be set");
-            reason: Needed("must be set"), Form(reason), MaxBytes(1024);
+            lastTransitionTime: Required;
+            reason: Required, Form(reason), MaxBytes(1024);
             message: MaxBytes(32 << 10);
         }
     },

@@ -4,7 +4,7 @@ use skeg_core::Value;
 use skeg_core::names::{dns_subdomain, path_segment};
 
 use crate::address::canonical_ip;
-use crate::block::{check_canonical_cidr, is_dual_stack};
+use crate::block::{check_canonical_cidr, is_dual_stack, parse_block};
 use crate::engine::{Column, Cursor, Declarations, Kind, NONE, Subresource, joined, types};
 
 pub(crate) static RULES: Declarations = Declarations {
@@ -19,7 +19,10 @@ pub(crate) static RULES: Declarations = Declarations {
             ..Kind::new("networking.k8s.io/v1", "IPAddress")
         },
         Kind {
-            subresources: &[Subresource { resets: &["metadata", "spec"], ..Subresource::STATUS }],
+            subresources: &[
+                Subresource { resets: &[], ..Subresource::OBJECT },
+                Subresource { resets: &["metadata", "spec"], ..Subresource::STATUS },
+            ],
             creates_status: true,
             columns: &[
                 Column::NAME,
@@ -33,7 +36,7 @@ pub(crate) static RULES: Declarations = Declarations {
     ],
     types: types! {
         "networking.v1.IPAddressSpec" {
-            parentRef: Immutable, OnCreate, Required;
+            parentRef: Nested, Immutable, OnCreate, Required;
         }
         "networking.v1.ParentReference" {
             group: Form(dns_subdomain);
@@ -54,7 +57,8 @@ fn check_blocks(blocks: &Cursor<'_>) {
     if blocks.len() > 2 {
         return blocks.invalid("may only hold up to 2 values");
     }
-    let well_formed = blocks.passes(|| blocks.items().for_each(|block| check_canonical_cidr(&block)));
+    blocks.items().for_each(|block| check_canonical_cidr(&block));
+    let well_formed = blocks.items().all(|block| parse_block(block.text()).is_some());
     let detail = "may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64";
     blocks.ensure(!well_formed || blocks.len() == 1 || is_dual_stack(blocks), detail);
 }

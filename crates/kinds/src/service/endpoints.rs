@@ -46,7 +46,7 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "discovery.v1.EndpointSlice" {
             addressType: Required, OneOf(&["FQDN", "IPv4", "IPv6"]), Check(warn_of_names);
-            endpoints: Limit(1000);
+            endpoints: IfChanged, Limit(1000);
             ports: Limit(20000), Unique("name");
             addressType: Immutable;
         }

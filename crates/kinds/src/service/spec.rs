@@ -47,9 +47,9 @@ pub(crate) static RULES: Declarations = Declarations {
             ports: Check(check_port_numbers);
             self: Check(check_source_ranges);
             allocateLoadBalancerNodePorts: When(of_unbalanced), Forbidden(ONLY_BALANCED);
+            loadBalancerClass: EvenAbsent, Check(check_class);
             externalTrafficPolicy: Check(check_external_policy);
             healthCheckNodePort: Check(check_health_port);
-            loadBalancerClass: EvenAbsent, Check(check_class);
             internalTrafficPolicy: OneOf(&["Cluster", "Local"]);
             trafficDistribution: OneOf(&["PreferClose", "PreferSameZone", "PreferSameNode"]);
             self: Check(warn);

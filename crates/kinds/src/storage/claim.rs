@@ -107,9 +107,9 @@ fn check_source(source: &Cursor<'_>) {
     source.get("name").require("");
     source.get("kind").require("");
     let (group, kind) = (source.get("apiGroup"), source.at("kind"));
-    if !group.is_zero() {
+    if !group.is_zero() && !group.old().is_set() {
         group.form(dns_subdomain);
-    } else if kind != "PersistentVolumeClaim" {
+    } else if group.is_zero() && kind != "PersistentVolumeClaim" {
         source.invalid_as(kind, "must be 'PersistentVolumeClaim' when referencing the default apiGroup");
     }
 }

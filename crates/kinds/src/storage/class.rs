@@ -59,7 +59,7 @@ pub(crate) static RULES: Declarations = Declarations {
 };
 
 fn check_provisioner(name: &Cursor<'_>) {
-    qualified_name(&name.text().to_lowercase()).into_iter().for_each(|problem| name.invalid(problem));
+    name.form_of(&name.text().to_lowercase(), qualified_name);
 }
 
 fn check_parameters(parameters: &Cursor<'_>) {
@@ -77,7 +77,8 @@ fn check_parameters(parameters: &Cursor<'_>) {
 }
 
 fn check_distinct_topologies(terms: &Cursor<'_>) {
-    let mut seen = BTreeSet::new();
+    // Kubernetes takes an empty term for a repeat, too.
+    let mut seen = BTreeSet::from([BTreeMap::new()]);
     for term in terms.items() {
         let requirements = term.at("matchLabelExpressions").items().iter();
         let meaning: BTreeMap<_, BTreeSet<_>> = requirements

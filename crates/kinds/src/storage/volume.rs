@@ -44,6 +44,7 @@ const SOURCES: &[&str] = &[
 const WITHOUT_MOUNT_OPTIONS: &[&str] =
     &["hostPath", "flocker", "fc", "flexVolume", "portworxVolume", "scaleIO", "local", "storageos", "csi"];
 
+const ACCESS_MODES: &[Rule] = &[Rule::Required, Rule::Check(check_access_modes)];
 const NOT_INLINE: &str = "may not be specified in the context of inline volumes";
 
 pub(crate) static RULES: Declarations = Declarations {
@@ -150,10 +151,15 @@ fn check_portal_fits(initiator: &Cursor<'_>) {
     portal.ensure(volume.name().len() + portal.text().len() < 64, detail);
 }
 
-/// What holds both for a volume and for a spec inside a VolumeAttachment.
-fn check_shared(spec: &Cursor<'_>) {
-    spec.get("accessModes").apply(&[Rule::Required, Rule::Check(check_access_modes)]);
-    check_one_source(spec, spec.set_among(SOURCES));
+fn check_source(spec: &Cursor<'_>) {
+    // Kubernetes never counts a `flexVolume` as the one too many.
+    let (late_flex, sources): (Vec<_>, Vec<_>) =
+        spec.set_among(SOURCES).enumerate().partition(|(index, source)| *index > 0 && source.name() == "flexVolume");
+    check_one_source(spec, sources.into_iter().map(|(_, source)| source));
+    late_flex.iter().for_each(|(_, source)| source.validate());
+}
+
+fn check_attributes(spec: &Cursor<'_>) {
     let attributes = spec.get("volumeAttributesClassName");
     if attributes.is_set() {
         if attributes.is_zero() {
@@ -168,7 +174,7 @@ fn check_shared(spec: &Cursor<'_>) {
 fn check_spec(spec: &Cursor<'_>) {
     let [capacity, policy, affinity] =
         ["capacity", "persistentVolumeReclaimPolicy", "nodeAffinity"].map(|field| spec.get(field));
-    check_shared(spec);
+    spec.get("accessModes").apply(ACCESS_MODES);
     capacity.require("");
     if capacity.len() != 1 || !capacity.member("storage").is_set() {
         capacity.not_supported(&["storage"]);
@@ -176,6 +182,7 @@ fn check_spec(spec: &Cursor<'_>) {
     capacity.apply(&[Rule::Each(&[Rule::Check(check_not_negative), Rule::Check(check_positive)])]);
     policy.one_of(&["Delete", "Recycle", "Retain"]);
     affinity.validate();
+    check_source(spec);
     if spec.set_among(SOURCES).next().is_some_and(|source| source.name() == "local") {
         affinity.require("Local volume requires node affinity");
     }
@@ -188,6 +195,7 @@ fn check_spec(spec: &Cursor<'_>) {
     }
     spec.get("storageClassName").apply(&[Rule::Form(dns_subdomain)]);
     spec.get("volumeMode").one_of(VOLUME_MODES);
+    check_attributes(spec);
 }
 
 pub(super) fn check_inline_spec(spec: &Cursor<'_>) {
@@ -195,7 +203,8 @@ pub(super) fn check_inline_spec(spec: &Cursor<'_>) {
         field.forbidden(NOT_INLINE);
     }
     spec.get("csi").require("has to be specified in the context of inline volumes");
-    check_shared(spec);
+    spec.get("accessModes").apply(ACCESS_MODES);
+    check_source(spec);
     let (policy, mode) = (spec.get("persistentVolumeReclaimPolicy"), spec.get("volumeMode"));
     if !policy.is("Retain") {
         policy.forbid("may only be Retain in the context of inline volumes");

@@ -30,9 +30,11 @@ impl Known {
     }
 }
 
+pub(crate) const CLAIM_TEMPLATES: Known = Known("resource.k8s.io/v1", "resourceclaimtemplates");
 pub(crate) const DEFINITIONS: Known = Known("apiextensions.k8s.io/v1", "customresourcedefinitions");
 pub(crate) const NAMESPACES: Known = Known("v1", "namespaces");
 pub(crate) const PODS: Known = Known("v1", "pods");
+pub(crate) const RESOURCE_CLAIMS: Known = Known("resource.k8s.io/v1", "resourceclaims");
 pub(crate) const SERVICE_ACCOUNTS: Known = Known("v1", "serviceaccounts");
 pub(crate) const SERVICES: Known = Known("v1", "services");
 pub(crate) const SERVICE_CIDRS: Known = Known("networking.k8s.io/v1", "servicecidrs");

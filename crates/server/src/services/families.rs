@@ -19,6 +19,11 @@ pub(super) fn settle(ranges: &ServiceRanges, service: &mut Value, old: &Value) -
     if service.at(POLICY).is_null() {
         service.set(POLICY, old.at(POLICY).as_str().unwrap_or(if is_free { "RequireDualStack" } else { SINGLE }));
     }
+    // A Service that prefers two families gains its second one only when the client changes one of these.
+    let is_settled = ["spec.type", POLICY, FAMILIES, ADDRESSES].iter().all(|field| service.at(field) == old.at(field));
+    if is_settled && service.at(POLICY) == "PreferDualStack" {
+        return Vec::new();
+    }
     let (configured, mut errors) = (ranges.families(), check_stack_count(service, old));
     let policy = service.at(POLICY).clone();
     let mut families = service.at(FAMILIES).items().to_vec();
@@ -34,8 +39,7 @@ pub(super) fn settle(ranges: &ServiceRanges, service: &mut Value, old: &Value) -
         if policy == "RequireDualStack" && configured.len() < 2 {
             errors.push(FieldError::invalid(POLICY, &policy, "this cluster is not configured for dual-stack services"));
         }
-        let is_missing =
-            |wanted: &Value| matches!(wanted.text(), "IPv4" | "IPv6") && !configured.contains(&wanted.text());
+        let is_missing = |wanted: &Value| !configured.contains(&wanted.text());
         for (index, wanted) in families.iter().enumerate().filter(|(_, wanted)| is_missing(wanted)) {
             errors.push(FieldError::invalid(format!("{FAMILIES}[{index}]"), wanted, "not configured on this cluster"));
         }

@@ -22,13 +22,14 @@ pub(crate) fn allocate(
     cluster: &Cluster,
     service: &mut Value,
     old: Option<&Value>,
+    dry_run: bool,
     transaction: &mut Transaction,
 ) -> Result<()> {
     let old = old.unwrap_or_default();
     if service["spec"] == old["spec"] {
         return Ok(());
     }
-    let mut claims = Claims { store: &cluster.store, transaction };
+    let mut claims = Claims { store: &cluster.store, transaction, dry_run };
     let mut errors = skeg_kinds::validate_service_addresses(service);
     if errors.is_empty() {
         errors = families::settle(&cluster.service_ranges, service, old);
@@ -48,7 +49,7 @@ pub(crate) fn allocate(
 
 /// Gives up everything that a Service has.
 pub(crate) fn release(cluster: &Cluster, service: &Value, transaction: &mut Transaction) {
-    release_unused(cluster, service, &Value::Null, &mut Claims { store: &cluster.store, transaction });
+    release_unused(cluster, service, &Value::Null, &mut Claims { store: &cluster.store, transaction, dry_run: false });
 }
 
 fn release_unused(cluster: &Cluster, old: &Value, new: &Value, claims: &mut Claims<'_>) {
@@ -62,6 +63,7 @@ type Allocation = Result<Option<FieldError>>;
 struct Claims<'a> {
     store: &'a Store,
     transaction: &'a mut Transaction,
+    dry_run: bool,
 }
 
 impl Claims<'_> {

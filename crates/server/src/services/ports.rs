@@ -14,6 +14,8 @@ const COLLECTION: &str = "skeg/nodeports";
 const RANGE: RangeInclusive<i64> = 30000..=32767;
 /// Kubernetes leaves the lowest 32nd of the range for last.
 const RESERVED: u64 = 86;
+/// A dry run reserves nothing, so it answers with ports that no Service can have.
+const FIRST_MADE_UP: i64 = 32769;
 const HEALTH_CHECK: &str = "spec.healthCheckNodePort";
 
 pub(super) fn allocate(service: &mut Value, old: &Value, claims: &mut Claims<'_>) -> Allocation {
@@ -26,8 +28,12 @@ pub(super) fn allocate(service: &mut Value, old: &Value, claims: &mut Claims<'_>
     let asked = asked.map(|(index, port)| (format!("spec.ports[{index}].nodePort"), port["nodePort"].int()));
     let needs_health_check = is_balanced && service.at("spec.externalTrafficPolicy") == "Local";
     let health_check = needs_health_check.then(|| (HEALTH_CHECK.into(), service.at(HEALTH_CHECK).int()));
-    for (field, port) in asked.chain(health_check).filter(|(_, port)| *port != 0 && held.insert(*port)) {
-        if !RANGE.contains(&port) {
+    // Ports of different protocols may share a number, but none may share it with the health check.
+    let asked = asked.filter(|(_, port)| held.insert(*port));
+    let health_check = health_check.filter(|(_, port)| *port != old.at(HEALTH_CHECK).int());
+    for (field, port) in asked.chain(health_check).filter(|(_, port)| *port != 0) {
+        // In a dry run Kubernetes only asks whether the port is taken.
+        if !RANGE.contains(&port) && !claims.dry_run {
             let (first, last) = RANGE.into_inner();
             let detail = format!("provided port is not in the valid range. The range of valid ports is {first}-{last}");
             return Ok(Some(FieldError::invalid(field, port, detail)));
@@ -58,10 +64,12 @@ fn fill(ports: &mut [Value], claims: &mut Claims<'_>) -> Result<()> {
 }
 
 fn pick(claims: &mut Claims<'_>) -> Result<i64> {
-    let mut ports = candidates(RANGE.count() as u64, RESERVED).map(|offset| RANGE.start() + offset as i64);
-    ports
-        .find(|port| claims.take(key(*port), Vec::new))
-        .ok_or_else(|| Status::internal("failed to allocate a nodePort: range is full"))
+    let mut real = candidates(RANGE.count() as u64, RESERVED).map(|offset| RANGE.start() + offset as i64);
+    let mut made_up = (FIRST_MADE_UP..).take(RANGE.count());
+    let dry_run = claims.dry_run;
+    let take = |port: &i64| claims.take(key(*port), Vec::new);
+    let port = if dry_run { made_up.find(take) } else { real.find(take) };
+    port.ok_or_else(|| Status::internal("failed to allocate a nodePort: range is full"))
 }
 
 pub(super) fn release(old: &Value, new: &Value, claims: &mut Claims<'_>) {

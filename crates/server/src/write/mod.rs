@@ -10,6 +10,7 @@ mod scale;
 
 use skeg_core::time::Timestamp;
 use skeg_core::{Status, Str, User, Value};
+use skeg_kinds::{ADMIN_ACCESS_LABEL, admin_access_error};
 
 pub(crate) use change::{Change, PatchStyle, Source};
 pub(crate) use commit::{Outcome, modify};
@@ -19,7 +20,7 @@ pub(crate) use scale::{scale_of, scale_schema};
 
 use self::conversions::Conversions;
 use crate::cluster::Cluster;
-use crate::registry::{Object, SERVICES, Served};
+use crate::registry::{CLAIM_TEMPLATES, NAMESPACES, Object, RESOURCE_CLAIMS, SERVICES, Served};
 use crate::request::{Warnings, WriteOptions};
 use crate::{Result, services};
 
@@ -115,14 +116,17 @@ impl<'a> Write<'a> {
         self.warn(self.served.rules.remarks(&object, &write));
         self.served.rules.prepare(&mut object, &write);
         if self.served.is(SERVICES) {
-            services::allocate(self.cluster, &mut object, old, &mut transaction)?;
+            services::allocate(self.cluster, &mut object, old, self.options.dry_run, &mut transaction)?;
         }
         self.validate(&object, &write)?;
         commit::commit(self, object, name, current, transaction).await
     }
 
     fn validate(&self, object: &Value, write: &skeg_kinds::Write<'_>) -> Result<()> {
-        let findings = self.served.rules.validate(object, write);
+        let mut findings = self.served.rules.validate(object, write);
+        if self.served.is(RESOURCE_CLAIMS) || self.served.is(CLAIM_TEMPLATES) {
+            findings.errors.extend(admin_access_error(object, write).filter(|_| !self.is_in_admin_namespace()));
+        }
         if !findings.errors.is_empty() {
             return Err(Status::invalid(
                 &self.served.stored().api.gvk.group,
@@ -133,6 +137,12 @@ impl<'a> Write<'a> {
         }
         self.warn(findings.warnings);
         Ok(())
+    }
+
+    fn is_in_admin_namespace(&self) -> bool {
+        let namespaces = self.cluster.registry.known(NAMESPACES);
+        let record = self.cluster.store.get(&namespaces.collection.key("", self.namespace));
+        record.is_some_and(|record| namespaces.peek(record.bytes()).label(ADMIN_ACCESS_LABEL) == Some("true"))
     }
 
     fn warn(&self, warnings: impl IntoIterator<Item = String>) {

@@ -63,3 +63,18 @@ async fn a_dual_stack_service_gets_and_gives_up_its_second_address() {
     api.patch(&format!("{SERVICES}/a"), &value!({"spec": {"ipFamilyPolicy": "SingleStack"}})).await.expect(200);
     assert_eq!(names(&api.get(ADDRESSES).await.expect(200)).len(), 2);
 }
+
+#[tokio::test]
+async fn a_health_check_has_a_port_of_its_own() {
+    let ports = value!([{"port": 80, "nodePort": 30001}]);
+    let spec = value!({"type": "LoadBalancer", "externalTrafficPolicy": "Local", "healthCheckNodePort": 30001, "ports": ports});
+    let refusal = Api::start().await.post(SERVICES, &service("a", spec)).await.expect(422);
+    assert_eq!(refusal.at("details.causes").items()[0]["field"], "spec.healthCheckNodePort");
+}
+
+#[tokio::test]
+async fn a_dry_run_answers_with_a_node_port_that_no_service_can_have() {
+    let api = Api::start().await;
+    let answer = api.post(&format!("{SERVICES}?dryRun=All"), &service("a", value!({"type": "NodePort"}))).await;
+    assert_eq!(answer.expect(201).at("spec.ports").items()[0]["nodePort"], 32769);
+}

@@ -70,3 +70,15 @@ async fn applying_the_same_again_writes_nothing() {
     };
     assert_eq!(apply().await.expect(201), apply().await.expect(200));
 }
+
+#[tokio::test]
+async fn only_a_labelled_namespace_has_claims_with_admin_access() {
+    const CLAIMS: &str = "/apis/resource.k8s.io/v1/namespaces/default/resourceclaims";
+    let request = value!({"name": "a", "exactly": {"deviceClassName": "a", "adminAccess": true}});
+    let claim = value!({"metadata": {"name": "a"}, "spec": {"devices": {"requests": [request]}}});
+    let api = Api::start().await;
+    api.post(CLAIMS, &claim).await.expect(422);
+    let label = value!({"metadata": {"labels": {"resource.kubernetes.io/admin-access": "true"}}});
+    api.patch("/api/v1/namespaces/default", &label).await.expect(200);
+    api.post(CLAIMS, &claim).await.expect(201);
+}
