@@ -48,7 +48,7 @@ pub(super) fn check_sharing(context: &Cursor<'_>) {
     let spec = context.parent();
     if spec.at("hostPID").is_true() && spec.at("shareProcessNamespace").is_true() {
         let detail = "ShareProcessNamespace and HostPID cannot both be enabled";
-        spec.get("shareProcessNamespace").invalid(detail);
+        context.below("shareProcessNamespace").invalid_as(true, detail);
     }
 }
 

@@ -173,6 +173,10 @@ fn mistakes_in_a_spec_are_refused() {
                 "spec.hostIPC: true, spec.securityContext.sysctls: [{name: kernel/sem}]",
                 "Invalid spec.securityContext.sysctls[0].name",
             ),
+            (
+                "spec.hostPID: true, spec.shareProcessNamespace: true",
+                "Invalid spec.securityContext.shareProcessNamespace",
+            ),
             ("spec.os.name: windows, spec.hostPID: true", "Forbidden spec.hostPID"),
             (
                 "spec.resources.requests.cpu: '1', spec.containers.0.resources.requests.cpu: '2'",
