@@ -9,14 +9,15 @@ use bytes::Bytes;
 use http::header::USER_AGENT;
 use http::{HeaderMap, HeaderValue};
 use kube_core::DynamicObject;
+use parking_lot::Mutex;
 use skeg_core::Str;
+use skeg_queue::RateLimit;
 use skeg_transport::Body;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, Layer, ServiceExt};
 
 use crate::connection::Connection;
-use crate::rest::RateLimit;
-use crate::{Api, Config, Error, Impersonation, Kind, Namespaced, ResourceType, RestClient, Result};
+use crate::{Api, Config, Error, Impersonation, Kind, Namespaced, ResourceType, RestClient, Result, discovery};
 
 /// What a [`Client`] sends each attempt at a request through. The URI is only a path and a query.
 pub type Service = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Error>;
@@ -37,10 +38,11 @@ pub(crate) struct Settings {
     pub(crate) headers: HeaderMap,
     pub(crate) field_manager: Option<Str>,
     pub(crate) managed_fields: bool,
-    pub(crate) rate_limit: Option<Arc<RateLimit>>,
+    pub(crate) rate_limit: Option<Arc<Mutex<RateLimit>>>,
     pub(crate) retries: u32,
     pub(crate) read_timeout: Duration,
     pub(crate) on_warning: Arc<dyn Fn(&str) + Send + Sync>,
+    pub(crate) discovery: Arc<discovery::Cache>,
 }
 
 impl Client {
@@ -96,6 +98,7 @@ impl Client {
             retries: DEFAULT_RETRIES,
             read_timeout: DEFAULT_READ_TIMEOUT,
             on_warning: Arc::new(|warning| tracing::warn!(warning, "the API server sent a warning")),
+            discovery: Arc::default(),
         }))
     }
 
@@ -146,10 +149,10 @@ impl Client {
         self.with(|settings| settings.managed_fields = true)
     }
 
-    /// Sends `burst` requests at once and then `per_second`, which must be positive. Watches do not count.
-    pub fn with_rate_limit(&self, per_second: f64, burst: u32) -> Result<Self> {
-        let limit = RateLimit::new(per_second, burst)?;
-        Ok(self.with(|settings| settings.rate_limit = Some(Arc::new(limit))))
+    /// Sends `burst` requests at once and then `per_second`. Watches do not count. There is no limit otherwise.
+    #[must_use]
+    pub fn with_rate_limit(&self, per_second: f64, burst: u32) -> Self {
+        self.with(|settings| settings.rate_limit = Some(Arc::new(Mutex::new(RateLimit::new(per_second, burst)))))
     }
 
     /// Repeats a request at most this often, rather than 10 times, where that is safe and may help.

@@ -1,9 +1,10 @@
 //! Why a call failed.
 
-use std::iter;
 use std::time::Duration;
 
+use skeg_codec::ManifestError;
 use skeg_core::{Cause, Reason, Status};
+use skeg_transport::causes;
 use tower::BoxError;
 
 use crate::ConfigError;
@@ -19,7 +20,7 @@ pub enum Error {
     #[error(transparent)]
     Api(#[from] Status),
     /// No connection could be made, so the server has not seen the request.
-    #[error("cannot reach {server}: {}", chain(.cause))]
+    #[error("cannot reach {server}: {}", causes(.cause.as_ref()))]
     Unreachable {
         /// The server's URL.
         server: String,
@@ -27,7 +28,7 @@ pub enum Error {
         cause: BoxError,
     },
     /// The connection broke. The server may have acted on the request.
-    #[error("the connection broke: {}", chain(.0))]
+    #[error("the connection broke: {}", causes(.0.as_ref()))]
     Disconnected(BoxError),
     /// The time allowed has passed. The server may have acted on the request.
     #[error("timed out after {0:?}")]
@@ -49,12 +50,24 @@ pub enum Error {
     /// Discovery has no resource of this name or kind.
     #[error("the server doesn't have a resource type {0:?}")]
     UnknownResource(String),
+    /// A manifest is malformed, or one of its objects was refused.
+    #[error("{place}")]
+    Manifest {
+        /// What is wrong, and where in the file.
+        place: Box<ManifestError>,
+        /// What the server answered, if it was asked.
+        status: Option<Status>,
+    },
 }
 
 impl Error {
     /// The failure that the server answered with, if it did.
     pub fn status(&self) -> Option<&Status> {
-        if let Self::Api(status) = self { Some(status) } else { None }
+        match self {
+            Self::Api(status) => Some(status),
+            Self::Manifest { status, .. } => status.as_ref(),
+            _ => None,
+        }
     }
 
     /// The single things that the server found wrong, such as the fields of an invalid object.
@@ -119,10 +132,4 @@ impl Error {
     pub(crate) fn of_service(error: BoxError) -> Self {
         error.downcast().map_or_else(Self::Disconnected, |ours| *ours)
     }
-}
-
-/// The outermost message alone would say no more than "tcp connect error".
-fn chain(error: &BoxError) -> String {
-    let outermost: &dyn std::error::Error = error.as_ref();
-    Vec::from_iter(iter::successors(Some(outermost), |error| error.source()).map(ToString::to_string)).join(": ")
 }

@@ -18,6 +18,7 @@ mod api;
 mod client;
 mod config;
 mod connection;
+mod discovery;
 mod error;
 mod resource;
 mod rest;
@@ -28,10 +29,12 @@ pub use client::{Client, Service};
 pub use config::{
     Config, ConfigError, Credentials, Exec, Impersonation, Interactive, Kubeconfig, Overrides, Pem, Secret, Trust,
 };
+pub use discovery::{Catalog, Discovery, Served};
 pub use error::{Error, Result};
 pub use kube_core::{DynamicObject, ObjectMeta, PartialObjectMeta, Resource, ResourceExt};
 pub use resource::{Kind, Namespaced, ResourceType, Scope};
 pub use rest::{Chunks, ListOptions, Reply, Request, RestClient, VersionMatch};
+pub use skeg_codec::ManifestError;
 pub use skeg_core::{Cause, GroupVersionKind, Reason, Status};
 pub use skeg_transport::{Body, Proxy};
 pub use wire::{Encoding, RawObject, Watch, WatchEvent};

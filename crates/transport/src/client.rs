@@ -1,20 +1,23 @@
+use std::collections::HashMap;
 use std::error::Error;
 use std::iter;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Request, Response, StatusCode, header};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
-use hyper::body::Incoming;
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::client::legacy::{self, connect::HttpConnector};
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use http::uri::Scheme;
+use http::{Request, Response, StatusCode, Uri, header};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use parking_lot::Mutex;
 
-use crate::{ClientTls, TlsError};
+use crate::{Body, ClientTls, Pool, Route, TlsError};
 
 /// An HTTPS client that keeps its connections, which its clones share. It uses no proxy and follows no redirect.
 #[derive(Clone)]
-pub struct Client(legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>);
+pub struct Client {
+    tls: ClientTls,
+    pools: Arc<Mutex<HashMap<Uri, Arc<Pool>>>>,
+}
 
 /// Why a request got no whole reply.
 #[derive(Debug, thiserror::Error)]
@@ -33,8 +36,8 @@ pub enum RequestError {
     TooLong(usize),
 }
 
-/// The outermost message alone would say no more than "client error (Connect)".
-fn causes(error: &dyn Error) -> String {
+/// An error's message, and those of its causes. The outermost alone would say no more than "cannot connect".
+pub fn causes(error: &dyn Error) -> String {
     Vec::from_iter(iter::successors(Some(error), |&error| error.source()).map(ToString::to_string)).join(": ")
 }
 
@@ -46,20 +49,17 @@ impl Client {
 
     /// A client with these TLS settings.
     pub fn with_tls(tls: ClientTls) -> Self {
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        let https = HttpsConnectorBuilder::new().with_tls_config(tls.0).https_only().enable_all_versions();
-        Self(
-            legacy::Client::builder(TokioExecutor::new())
-                .pool_timer(TokioTimer::new())
-                .build(https.wrap_connector(tcp)),
-        )
+        Self { tls, pools: Arc::default() }
     }
 
     /// Sends `request`, and returns as soon as the reply's headers have come.
-    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Incoming>, RequestError> {
-        self.0.request(request.map(Full::new)).await.map_err(|error| RequestError::Connection(error.into()))
+    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Body>, RequestError> {
+        let authority = request.uri().authority().filter(|_| request.uri().scheme() == Some(&Scheme::HTTPS));
+        let authority = authority.ok_or_else(|| RequestError::Connection("the URL must begin with https://".into()))?;
+        let server = Uri::builder().scheme(Scheme::HTTPS).authority(authority.clone()).path_and_query("/").build()?;
+        let open = |server: &Uri| Arc::new(Pool::new(Route::new(server.clone(), self.tls.clone())));
+        let pool = self.pools.lock().entry(server).or_insert_with_key(open).clone();
+        pool.send(&request).await.map_err(|error| RequestError::Connection(error.into()))
     }
 
     /// Posts `body`, and reads a reply of the same media type and at most `max_reply` bytes, all within `timeout`.

@@ -9,7 +9,7 @@ mod pool;
 mod tls;
 
 pub use body::Body;
-pub use client::{Client, RequestError};
+pub use client::{Client, RequestError, causes};
 pub use connection::Peer;
 pub use listener::Listener;
 pub use pool::{Pool, Proxy, ProxyError, Route, SendError};

@@ -3,9 +3,8 @@ use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 use http::{Request, Response};
 use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use serde_json::{Value, json};
-use skeg_transport::{Client, ClientTls, Identity};
+use skeg_transport::{Body, Client, ClientTls, Identity};
 
 pub(crate) const CONFIG_MAPS: &str = "/api/v1/namespaces/default/configmaps";
 
@@ -44,7 +43,7 @@ impl Api {
     }
 
     /// Sends YAML, of which JSON is a part. `None` if the connection fails.
-    pub(crate) async fn open(&self, method: &str, path: &str, body: String) -> Option<Response<Incoming>> {
+    pub(crate) async fn open(&self, method: &str, path: &str, body: String) -> Option<Response<Body>> {
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.server));
         if let Some(token) = &self.token {
             request = request.header("authorization", format!("Bearer {token}"));

@@ -17,6 +17,8 @@ use super::{Api, Call};
 use crate::wire::{json, to_json};
 use crate::{Error, RawObject, Request, Result};
 
+pub(super) const APPLY_PATCH: &str = "application/apply-patch+yaml";
+
 impl<K: Resource + Serialize> Api<K> {
     /// Creates or updates an object so that it has the fields that are set in `object`, which `manager` then owns.
     ///
@@ -62,7 +64,7 @@ fn apply(request: Request, Apply { json, gvk, force }: Apply, echo: Echo) -> Box
             let forced = force && (sent.is_empty() || conflicts_known);
             let attempt = request.clone().set("force", if forced { "true" } else { "false" });
             let body = to_json(&configuration(object.clone(), &gvk, &request));
-            let error = match attempt.encoded("application/apply-patch+yaml", body).object().await {
+            let error = match attempt.encoded(APPLY_PATCH, body).object().await {
                 Err(error) if error.is_conflict() || error.is_invalid() => error,
                 result => return result,
             };

@@ -10,6 +10,7 @@ mod call;
 mod delete;
 mod list;
 mod logs;
+mod manifest;
 mod modify;
 mod patch;
 mod rebase;

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::DeleteOptions;
+use skeg_codec::{Manifest, ManifestError};
 use skeg_core::GroupVersionKind;
 
 use super::modify::Edit;
@@ -26,6 +27,9 @@ pub struct Apply {
     pub(super) gvk: GroupVersionKind,
     pub(super) force: bool,
 }
+
+/// Applies the objects of a manifest.
+pub struct ApplyManifest(pub(super) Result<Manifest, ManifestError>);
 
 /// Deletes an object.
 #[derive(Default)]
@@ -77,6 +81,7 @@ pub trait Deletes {
 pub trait Changes {}
 
 impl<V: Writes> Changes for V {}
+impl Changes for ApplyManifest {}
 impl Changes for Delete {}
 impl Changes for DeleteCollection {}
 impl Changes for Evict {}

@@ -44,7 +44,7 @@ impl Pem {
     pub(crate) fn load(&self) -> Result<Secret, ConfigError> {
         match self {
             Self::Text(text) => Ok(text.clone()),
-            Self::File(path) => Ok(String::from_utf8_lossy(&super::read(path)?).into()),
+            Self::File(path) => Ok(super::text(&super::read(path)?).into()),
         }
     }
 }

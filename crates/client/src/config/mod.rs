@@ -6,6 +6,7 @@ mod file;
 mod impersonation;
 mod kubeconfig;
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -145,11 +146,16 @@ fn is_loopback(server: &Uri) -> bool {
     host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, ConfigError> {
+fn read(path: &Path) -> Result<Vec<u8>, ConfigError> {
     std::fs::read(path).map_err(|error| ConfigError::Read { path: path.into(), error })
 }
 
 /// The text of a file that holds one word, as an editor or a shell may have saved it.
 pub(crate) fn read_word(path: &Path) -> Result<String, ConfigError> {
-    Ok(String::from_utf8_lossy(&read(path)?).trim_start_matches('\u{feff}').trim().into())
+    Ok(text(&read(path)?).trim().into())
+}
+
+/// PowerShell's `>` writes UTF-16, and kubectl reads it.
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }

@@ -87,7 +87,10 @@ impl Exchange {
     async fn attempt(&self) -> Result<Chunks> {
         let settings = &self.request.client.0;
         if let Some(limit) = settings.rate_limit.as_ref().filter(|_| self.reading != Reading::Watch) {
-            within(self.total.unwrap_or(Patience::Endless), limit.take()).await?;
+            let wait = limit.lock().reserve();
+            if !wait.is_zero() {
+                within(self.total.unwrap_or(Patience::Endless), sleep(wait)).await?;
+            }
         }
         let patience = self.total.unwrap_or(Patience::Silence(settings.read_timeout));
         let response = within(patience, settings.service.clone().oneshot(self.http())).await??;
