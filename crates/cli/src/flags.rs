@@ -64,6 +64,14 @@ pub(crate) struct Serve {
     /// Whether to run garbage collection, namespace deletion, default ServiceAccounts and role aggregation.
     #[arg(long, value_name = "all|none", default_value = "all", value_parser = controllers)]
     pub controllers: Controllers,
+
+    /// Admission plugins to run besides the default ones, with commas between.
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub enable_admission_plugins: Vec<String>,
+
+    /// Default admission plugins not to run, with commas between.
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub disable_admission_plugins: Vec<String>,
 }
 
 fn controllers(text: &str) -> Result<Controllers, &'static str> {

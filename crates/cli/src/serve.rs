@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use std::path::{self, Path};
 
 use anyhow::{Context, Result, anyhow};
-use skeg_server::{Config, Credentials, Home, Server, Tokens};
+use skeg_server::{AdmissionPlugins, Config, Credentials, Home, Server, Tokens};
 use skeg_store::{Limits, Store};
 use skeg_transport::{Listener, ServerTls};
 use tokio::runtime::Runtime;
@@ -28,6 +28,7 @@ pub(crate) fn run(flags: Serve) -> Result<()> {
 
 async fn serve(flags: Serve) -> Result<()> {
     let tokens = flags.token_auth_file.as_deref().map(read_tokens).transpose()?.unwrap_or_default();
+    let admission_plugins = AdmissionPlugins::new(&flags.enable_admission_plugins, &flags.disable_admission_plugins)?;
     let home = Home::open(&flags.data_dir)?;
     let authority = home.authority()?;
     let credentials = Credentials::issue(&authority, flags.bind_address)?;
@@ -37,7 +38,15 @@ async fn serve(flags: Serve) -> Result<()> {
     let limits = Limits::default();
     let store = if flags.in_memory { Store::memory(limits) } else { Store::disk(&home.store(), limits)? };
     let Serve { service_cluster_ip_range, allow_privileged, event_ttl, controllers, .. } = flags;
-    let config = Config { tokens, secure_port, service_cluster_ip_range, allow_privileged, event_ttl, controllers };
+    let config = Config {
+        tokens,
+        secure_port,
+        service_cluster_ip_range,
+        allow_privileged,
+        event_ttl,
+        controllers,
+        admission_plugins,
+    };
     let server = Server::start(store.clone(), config).await?;
     let termination = termination().context("cannot listen for signals")?;
 

@@ -1,6 +1,7 @@
 use skeg_core::User;
 use skeg_store::Store;
 
+use crate::admission::Chain;
 use crate::cache::Cache;
 use crate::read::FrameKey;
 use crate::registry::Registry;
@@ -15,6 +16,7 @@ pub(crate) struct Cluster {
     pub(crate) store: Store,
     pub(crate) registry: Registry,
     pub(crate) config: Config,
+    pub(crate) admission: Chain,
     pub(crate) service_ranges: ServiceRanges,
     /// Who the server's own writes come from.
     pub(crate) own_user: User,
@@ -30,6 +32,7 @@ impl Cluster {
             store,
             registry: Registry::new(),
             config,
+            admission: Chain::default(),
             service_ranges,
             own_user: User {
                 name: "system:apiserver".into(),

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::Tokens;
+use crate::{AdmissionPlugins, Tokens};
 
 /// What a [`Server`](crate::Server) can be told. The defaults are those of `skeg serve`.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct Config {
     pub event_ttl: Duration,
     /// Which controllers run inside the server.
     pub controllers: Controllers,
+    /// Which admission plugins run.
+    pub admission_plugins: AdmissionPlugins,
 }
 
 /// The controllers that are otherwise kube-controller-manager's.
@@ -38,6 +40,7 @@ impl Default for Config {
             allow_privileged: true,
             event_ttl: Duration::from_secs(3600),
             controllers: Controllers::All,
+            admission_plugins: AdmissionPlugins::default(),
         }
     }
 }

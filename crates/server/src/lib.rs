@@ -3,6 +3,7 @@
 //! A request passes the `filters`, is matched to a resource of the `registry` by `routes`, and then is a `read`
 //! or a `write`. Built-in kinds and custom ones take the same path.
 
+mod admission;
 mod cache;
 mod cluster;
 mod conditions;
@@ -21,6 +22,7 @@ mod server;
 mod services;
 mod write;
 
+pub use admission::{AdmissionPlugins, AdmissionPluginsError};
 pub use config::{Config, Controllers};
 pub use filters::{Tokens, TokensError};
 pub use home::{Credentials, Home, HomeError, Kubeconfig};

@@ -38,7 +38,7 @@ async fn service_range(cluster: &Cluster) -> Result<()> {
     if let Some(record) = cluster.store.get(&key)
         && *served.unpack(&record.into())?.at("spec.cidrs") != cidrs
     {
-        write::delete(cluster, served, &key, &DeleteOptions::default()).await?;
+        write::delete(cluster, served, &key, &DeleteOptions::default(), None).await?;
     }
     ensure(cluster, SERVICE_CIDRS, &value!({"metadata": {"name": OWN_NAME}, "spec": {"cidrs": cidrs}})).await
 }

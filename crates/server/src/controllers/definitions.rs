@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 
 use super::{back_off, changed, list, still_exists, unless_gone};
 use crate::Result;
+use crate::admission::Caller;
 use crate::cluster::Cluster;
 use crate::registry::{Collection, DEFINITIONS, Served};
 use crate::request::DeleteOptions;
@@ -177,7 +178,8 @@ async fn delete_objects_then_finalizer(cluster: &Cluster, crd: &Value, served: O
             break;
         }
         listing.records.retain(|record| !served.is_terminating(record.bytes()));
-        write::delete_all(cluster, served, &listing.records, &DeleteOptions::default()).await?;
+        write::delete_all(cluster, served, &listing.records, &DeleteOptions::default(), Some(Caller::own(cluster)))
+            .await?;
         changed(&cluster.store, served.collection.scope(""), listing.revision).await;
     }
     let release = |current: &mut Value| {

@@ -34,7 +34,7 @@ async fn sweep(cluster: &Cluster, events: &Served) -> Result<()> {
     }
     let cutoff = Timestamp::now().saturating_sub(lifetime).map_err(Status::internal)?;
     listing.records.retain(|record| last_change(events, record).is_some_and(|moment| moment < cutoff));
-    write::delete_all(cluster, events, &std::mem::take(&mut listing.records), &DeleteOptions::default()).await?;
+    write::delete_all(cluster, events, &std::mem::take(&mut listing.records), &DeleteOptions::default(), None).await?;
     tokio::time::sleep(lifetime / SWEEPS_PER_LIFETIME).await;
     Ok(())
 }

@@ -33,6 +33,7 @@ impl Running {
         bootstrap::create_first_objects(cluster).await?;
         let mut definitions = Definitions::new(cluster.clone());
         let revision = definitions.synchronize().await?;
+        cluster.admission.enforce();
         let mut tasks = JoinSet::new();
         tasks.spawn(definitions.run(revision));
         tasks.spawn(expiry::run(cluster.clone()));

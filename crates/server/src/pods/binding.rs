@@ -10,10 +10,11 @@ use crate::routes::Call;
 use crate::{Result, write};
 
 pub(crate) async fn bind(call: &Call<'_>) -> Result<Reply> {
-    let (binding, options) = call.transient_body("v1", "Binding")?;
+    let (mut binding, options) = call.transient_body("v1", "Binding")?;
     if !call.target.name.is_empty() && call.target.name != binding.name() {
         return Err(Status::bad_request("name in URL does not match name in Binding object"));
     }
+    call.admit(&mut binding, options.dry_run).await?;
     let (kind, node) = (binding.at("target.kind").text(), binding.at("target.name").text());
     let wrong_kind =
         (!matches!(kind, "" | "Node")).then(|| FieldError::not_supported("target.kind", kind, ["Node", "<empty>"]));

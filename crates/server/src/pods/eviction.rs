@@ -19,10 +19,11 @@ const MAX_DISRUPTED: usize = 2000;
 
 pub(crate) async fn evict(call: &Call<'_>) -> Result<Reply> {
     let Call { cluster, served: pods, target, .. } = *call;
-    let (eviction, write_options) = call.transient_body("policy/v1", "Eviction")?;
+    let (mut eviction, write_options) = call.transient_body("policy/v1", "Eviction")?;
     if eviction.name() != target.name {
         return Err(Status::bad_request("name in URL does not match name in Eviction object"));
     }
+    call.admit(&mut eviction, write_options.dry_run).await?;
     let mut options = DeleteOptions::from_value(&eviction["deleteOptions"]).checked()?;
     options.dry_run.extend(write_options.dry_run.then(|| "All".into()));
     let (key, dry_run) = (pods.collection.key(target.namespace, target.name), options.is_dry_run());
@@ -56,7 +57,7 @@ pub(crate) async fn evict(call: &Call<'_>) -> Result<Reply> {
             other => other?,
         }
         (options.preconditions.uid, options.preconditions.resource_version) = (Some(pod.uid().into()), None);
-        return write::delete(cluster, pods, &key, &options).await.map(|_| call.done());
+        return write::delete(cluster, pods, &key, &options, None).await.map(|_| call.done());
     }
 }
 

@@ -4,6 +4,7 @@ use skeg_core::{User, Value, value};
 
 use super::no_such_resource;
 use crate::Result;
+use crate::admission::{self, Attributes, Caller, Operation};
 use crate::cluster::Cluster;
 use crate::registry::Served;
 use crate::reply::Reply;
@@ -20,6 +21,30 @@ pub(crate) struct Call<'a> {
 }
 
 impl Call<'_> {
+    pub(crate) fn caller(&self) -> Caller<'_> {
+        Caller { user: self.user, request: Some(self.request) }
+    }
+
+    /// Puts a body that is acted on rather than stored through admission, as a create.
+    pub(crate) async fn admit(&self, body: &mut Value, dry_run: bool) -> Result<()> {
+        let Self { cluster, served, ref target, .. } = *self;
+        let attributes = Attributes {
+            cluster,
+            served,
+            subresource: target.subresource,
+            namespace: target.namespace,
+            name: if target.name.is_empty() { body.name() } else { target.name }.into(),
+            operation: Operation::Create,
+            old: &Value::Null,
+            dry_run,
+            caller: self.caller(),
+        };
+        if !target.namespace.is_empty() {
+            body.set_default("metadata.namespace", target.namespace);
+        }
+        admission::admit(&attributes, body).await.map(drop)
+    }
+
     /// Reads a body of a built-in type that is acted on rather than stored, such as an Eviction.
     pub(crate) fn transient_body(&self, api_version: &str, kind: &str) -> Result<(Value, WriteOptions)> {
         let Self { request, .. } = self;

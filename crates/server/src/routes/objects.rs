@@ -43,7 +43,7 @@ async fn show(call: &Call<'_>, presenter: &Presenter, stored: Object) -> Result<
 }
 
 async fn write(call: &Call<'_>) -> Result<Reply> {
-    let Call { cluster, request, served, user, target } = *call;
+    let Call { cluster, request, served, target, .. } = *call;
     let presenter = Presenter::new(request, served, Subject::Object)?;
     let whole = || {
         let has_protobuf = !served.is_custom() || target.subresource == "scale";
@@ -60,9 +60,8 @@ async fn write(call: &Call<'_>) -> Result<Reply> {
         namespace: target.namespace,
         name: target.name,
         subresource: target.subresource,
-        user,
+        caller: call.caller(),
         options: WriteOptions::of(request, options, matches!(change, Change::Apply(_)))?,
-        warnings: Some(&request.warnings),
     };
     let outcome = write.run(change).await?;
     take_effect(call, write.options.dry_run).await;
@@ -95,7 +94,7 @@ async fn delete(call: &Call<'_>) -> Result<Reply> {
     let Call { cluster, request, served, target, .. } = call;
     let (presenter, options) = (Presenter::new(request, served, Subject::Object)?, DeleteOptions::of(request)?);
     let key = served.collection.key(target.namespace, target.name);
-    let Deleted { stored, is_gone } = write::delete(cluster, served, &key, &options).await?;
+    let Deleted { stored, is_gone } = write::delete(cluster, served, &key, &options, Some(call.caller())).await?;
     take_effect(call, options.is_dry_run()).await;
     request.warnings.add(write::orphaning_warning(served, &options));
     if !is_gone || served.policy.delete_returns_object {
@@ -113,7 +112,7 @@ async fn delete_collection(call: &Call<'_>) -> Result<Reply> {
     let Call { cluster, request, served, target, .. } = call;
     let (presenter, options) = (Presenter::new(request, served, Subject::List)?, DeleteOptions::of(request)?);
     let page = read::read_page(cluster, served, target, &ListOptions::for_list(request)?).await?;
-    write::delete_all(cluster, served, &page.records, &options).await?;
+    write::delete_all(cluster, served, &page.records, &options, Some(call.caller())).await?;
     take_effect(call, options.is_dry_run()).await;
     read::respond_with_list(presenter, page).await
 }

@@ -84,7 +84,7 @@ impl Change<'_> {
 impl Source<'_> {
     fn read(&self, write: &Write<'_>, form: &Form<'_>) -> Result<Value> {
         match self {
-            Self::Body(body, format) => form.decode(body, *format, write.options.validation, write.warnings),
+            Self::Body(body, format) => form.decode(body, *format, write.options.validation, write.warnings()),
             Self::Own(object) => own(form, (*object).clone()),
         }
     }
@@ -115,7 +115,7 @@ fn patched<'a>(
     }
     // Kubernetes quotes the patched object here, which would show a Secret to someone who may only patch it.
     let invalid = |why| Status::invalid("", "", "", &[FieldError::invalid("patch", "", why)]);
-    form.accept(object, complaints, write.options.validation, write.warnings).map_err(|misfit| misfit.or(invalid))
+    form.accept(object, complaints, write.options.validation, write.warnings()).map_err(|misfit| misfit.or(invalid))
 }
 
 fn applied(
@@ -128,7 +128,7 @@ fn applied(
     let unreadable = |why: String| Status::bad_request(format!("error decoding YAML: {why}"));
     let Decoded { value: config, duplicates } =
         skeg_codec::decode(body, Format::Yaml, &ANY).map_err(|error| unreadable(error.to_string()))?;
-    complain(duplicates, write.options.validation, write.warnings).map_err(unreadable)?;
+    complain(duplicates, write.options.validation, write.warnings()).map_err(unreadable)?;
     if old.is_none() && !write.subresource.is_empty() {
         return Err(write.served.not_found(write.name));
     }

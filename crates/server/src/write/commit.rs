@@ -37,7 +37,7 @@ pub(super) async fn commit(
     let revision = if write.options.dry_run {
         Some(stored.revision)
     } else if old.is_terminating() && !delete::is_held(served, &object) {
-        delete::remove(cluster, served, key, &stored, &old).await?.map(|_| stored.revision)
+        delete::remove(cluster, served, key, &stored, &old, transaction).await?.map(|_| stored.revision)
     } else {
         replace(cluster, key, &stored, &bytes, transaction).await?
     };

@@ -1,13 +1,16 @@
 //! Deletion: at once, after a grace period, or when the finalizers have gone.
 
+use std::mem::take;
+
 use futures_util::future::join_all;
 use skeg_core::time::{self, SignedDuration, Timestamp};
 use skeg_core::{Reason, Status, Value};
 use skeg_store::{Guard, Key, Record, Revision, Transaction};
 
 use super::commit::{replace, submit};
+use crate::admission::{self, Attributes, Caller, Operation};
 use crate::cluster::Cluster;
-use crate::registry::{DEFINITIONS, Known, NAMESPACES, Object, SERVICES, Served};
+use crate::registry::{DEFINITIONS, Known, Object, SERVICES, Served};
 use crate::request::DeleteOptions;
 use crate::{Result, services};
 
@@ -25,14 +28,44 @@ pub(crate) struct Deleted {
     pub(crate) is_gone: bool,
 }
 
-pub(crate) async fn delete(cluster: &Cluster, served: &Served, key: &Key, options: &DeleteOptions) -> Result<Deleted> {
-    if served.is(NAMESPACES) && matches!(key.name.as_str(), "default" | "kube-system" | "kube-public") {
-        return Err(Status::forbidden("", "namespaces", &key.name, "this namespace may not be deleted"));
-    }
+/// Without a `caller` admission is not asked: expiry is nobody's request, and an eviction has been admitted as one.
+pub(crate) async fn delete(
+    cluster: &Cluster,
+    served: &Served,
+    key: &Key,
+    options: &DeleteOptions,
+    caller: Option<Caller<'_>>,
+) -> Result<Deleted> {
+    delete_as(cluster, served, key, &key.name, options, caller).await
+}
+
+async fn delete_as(
+    cluster: &Cluster,
+    served: &Served,
+    key: &Key,
+    requested_name: &str,
+    options: &DeleteOptions,
+    caller: Option<Caller<'_>>,
+) -> Result<Deleted> {
     loop {
         let stored = Object::from(cluster.store.get(key).ok_or_else(|| served.not_found(&key.name))?);
         let mut object = served.unpack(&stored)?;
         check_preconditions(served, &object, options)?;
+        let mut transaction = Transaction::default();
+        if let Some(caller) = caller {
+            let attributes = Attributes {
+                cluster,
+                served,
+                subresource: "",
+                namespace: &key.namespace,
+                name: requested_name.into(),
+                operation: Operation::Delete(options),
+                old: &object,
+                dry_run: options.is_dry_run(),
+                caller,
+            };
+            transaction = admission::admit(&attributes, &mut Value::Null).await?;
+        }
         let is_marked = mark(served, &mut object, options, Timestamp::now());
         let is_gone = !is_held(served, &object);
 
@@ -40,7 +73,7 @@ pub(crate) async fn delete(cluster: &Cluster, served: &Served, key: &Key, option
         let stored = match bytes {
             None => stored,
             Some(bytes) if options.is_dry_run() => Object::new(bytes, stored.revision),
-            Some(bytes) => match replace(cluster, key.clone(), &stored, &bytes, Transaction::default()).await? {
+            Some(bytes) => match replace(cluster, key.clone(), &stored, &bytes, take(&mut transaction)).await? {
                 Some(revision) => Object::new(bytes, revision),
                 None => continue,
             },
@@ -48,7 +81,7 @@ pub(crate) async fn delete(cluster: &Cluster, served: &Served, key: &Key, option
         if !is_gone || options.is_dry_run() {
             return Ok(Deleted { stored, is_gone });
         }
-        match remove(cluster, served, key.clone(), &stored, &object).await? {
+        match remove(cluster, served, key.clone(), &stored, &object, transaction).await? {
             Some(revision) => return Ok(Deleted { stored: stored.at(revision), is_gone }),
             // The marking has taken effect, so whoever got in between found nothing to hold the object, or will.
             None if is_marked && cluster.store.get(key).is_none() => return Ok(Deleted { stored, is_gone }),
@@ -63,10 +96,11 @@ pub(crate) async fn delete_all(
     served: &Served,
     records: &[Record],
     options: &DeleteOptions,
+    caller: Option<Caller<'_>>,
 ) -> Result<()> {
     for batch in records.chunks(AT_ONCE) {
         let keys = Vec::from_iter(batch.iter().map(|record| served.collection.key(record.namespace(), record.name())));
-        let outcomes = join_all(keys.iter().map(|key| delete(cluster, served, key, options))).await;
+        let outcomes = join_all(keys.iter().map(|key| delete_as(cluster, served, key, "", options, caller))).await;
         if let Some(failure) = outcomes.into_iter().filter_map(Result::err).find(|status| !status.is(Reason::NotFound))
         {
             return Err(failure);
@@ -87,9 +121,10 @@ pub(super) async fn remove(
     key: Key,
     stored: &Object,
     object: &Value,
+    mut transaction: Transaction,
 ) -> Result<Option<Revision>> {
-    let mut transaction =
-        Transaction { guards: vec![Guard::At(key.clone(), stored.revision)], writes: vec![(key, None)] };
+    transaction.guards.push(Guard::At(key.clone(), stored.revision));
+    transaction.writes.push((key, None));
     if served.is(SERVICES) {
         services::release(cluster, object, &mut transaction);
     }

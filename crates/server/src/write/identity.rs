@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use skeg_core::field::FieldError;
 use skeg_core::time::{self, Timestamp};
-use skeg_core::{Cause, Status, Str, Value};
+use skeg_core::{Status, Str, Value};
 use skeg_store::{Guard, Record};
 
 use super::{Change, Write};
 use crate::Result;
-use crate::registry::{DEFINITIONS, Known, NAMESPACES};
+use crate::registry::DEFINITIONS;
 
 /// Without vowels, so that no word is spelt by chance.
 const NAME_LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
@@ -61,7 +61,7 @@ pub(super) fn check_replaceable(write: &Write<'_>, object: &Value, old: Option<&
     Ok(())
 }
 
-/// Gives a new object its identity, and adds the guards that keep its namespace and its CRD in place.
+/// Gives a new object its identity, and adds the guard that keeps its CRD in place.
 pub(super) fn begin(
     write: &Write<'_>,
     change: &Change<'_>,
@@ -69,7 +69,6 @@ pub(super) fn begin(
     now: Timestamp,
     guards: &mut Vec<Guard>,
 ) -> Result<Naming> {
-    guards.extend(hold_namespace(write, object)?);
     guards.extend(hold_definition(write, object)?);
     let (is_create, is_generated) = (matches!(change, Change::Create(_)), object.name().is_empty());
     let metadata = object.make_at("metadata");
@@ -133,51 +132,24 @@ fn drop_repeated_owners(write: &Write<'_>, metadata: &mut Value) {
     let repeated = Vec::from_iter(owners.extract_if(.., |owner| !seen.insert(owner.clone())));
     if !repeated.is_empty() {
         let uids = Vec::from_iter(repeated.iter().map(|owner| owner["uid"].text())).join(", ");
-        write.warn([format!(
+        write.caller.warn([format!(
             ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may \
              reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {uids}"
         )]);
     }
 }
 
-/// A parent as it is now, whether it is being deleted, and the guard that it stays so.
-fn parent(write: &Write<'_>, kind: Known, name: &str) -> Option<(Record, bool, Guard)> {
-    let parents = write.cluster.registry.known(kind);
-    let key = parents.collection.key("", name);
-    let record = write.cluster.store.get(&key)?;
-    let is_terminating = parents.is_terminating(record.bytes());
-    let guard = Guard::At(key, record.revision());
-    Some((record, is_terminating, guard))
-}
-
-fn refuse(write: &Write<'_>, object: &Value, why: &str) -> Status {
-    let name = if object.name().is_empty() { object.at("metadata.generateName").text() } else { object.name() };
-    Status::forbidden(&write.served.api.gvk.group, &write.served.api.plural, name, why)
-}
-
-fn hold_namespace(write: &Write<'_>, object: &Value) -> Result<Option<Guard>> {
-    let namespace = write.namespace;
-    if namespace.is_empty() {
-        return Ok(None);
-    }
-    match parent(write, NAMESPACES, namespace) {
-        None => Err(Status::not_found("", "namespaces", namespace)),
-        Some((_, false, guard)) => Ok(Some(guard)),
-        Some((_, true, _)) => {
-            // Controllers look for this cause to stop retrying.
-            let message = format!("namespace {namespace} is being terminated");
-            let cause = Cause { reason: "NamespaceTerminating".into(), message, field: "metadata.namespace".into() };
-            let why = format!("unable to create new content in namespace {namespace} because it is being terminated");
-            Err(refuse(write, object, &why).with_causes([cause]))
-        }
-    }
-}
-
 fn hold_definition(write: &Write<'_>, object: &Value) -> Result<Option<Guard>> {
     let Some(definition) = &write.served.collection.definition else { return Ok(None) };
-    let uid = |record: &Record| write.cluster.registry.known(DEFINITIONS).peek(record.bytes()).scalar("metadata.uid");
-    match parent(write, DEFINITIONS, &definition.name) {
-        Some((record, false, guard)) if uid(&record).as_ref() == Some(&definition.uid) => Ok(Some(guard)),
-        _ => Err(refuse(write, object, "create not allowed while custom resource definition is terminating")),
-    }
+    let definitions = write.cluster.registry.known(DEFINITIONS);
+    let key = definitions.collection.key("", &definition.name);
+    let is_live = |record: &Record| {
+        !definitions.is_terminating(record.bytes())
+            && definitions.peek(record.bytes()).scalar("metadata.uid").as_ref() == Some(&definition.uid)
+    };
+    let Some(record) = write.cluster.store.get(&key).filter(is_live) else {
+        let why = "create not allowed while custom resource definition is terminating";
+        return Err(write.attributes(object, None).forbidden(object, why));
+    };
+    Ok(Some(Guard::At(key, record.revision())))
 }

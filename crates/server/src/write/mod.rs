@@ -9,7 +9,7 @@ mod identity;
 mod scale;
 
 use skeg_core::time::Timestamp;
-use skeg_core::{Status, Str, User, Value};
+use skeg_core::{Status, Str, Value};
 use skeg_kinds::{ADMIN_ACCESS_LABEL, admin_access_error};
 
 pub(crate) use change::{Change, PatchStyle, Source};
@@ -19,6 +19,7 @@ pub(crate) use form::Form;
 pub(crate) use scale::{scale_of, scale_schema};
 
 use self::conversions::Conversions;
+use crate::admission::{self, Attributes, Caller, Operation};
 use crate::cluster::Cluster;
 use crate::registry::{CLAIM_TEMPLATES, NAMESPACES, Object, RESOURCE_CLAIMS, SERVICES, Served};
 use crate::request::{Warnings, WriteOptions};
@@ -33,9 +34,8 @@ pub(crate) struct Write<'a> {
     /// Empty for a create, whose object brings its own.
     pub(crate) name: &'a str,
     pub(crate) subresource: &'a str,
-    pub(crate) user: &'a User,
+    pub(crate) caller: Caller<'a>,
     pub(crate) options: WriteOptions,
-    pub(crate) warnings: Option<&'a Warnings>,
 }
 
 /// The object that a write starts from.
@@ -49,7 +49,7 @@ impl<'a> Write<'a> {
     /// A write that the server makes itself.
     pub(crate) fn own(cluster: &'a Cluster, served: &'a Served, namespace: &'a str, name: &'a str) -> Self {
         let options = WriteOptions { manager: Str::const_new("kube-apiserver"), ..WriteOptions::default() };
-        Self { cluster, served, namespace, name, subresource: "", user: &cluster.own_user, options, warnings: None }
+        Self { cluster, served, namespace, name, subresource: "", caller: Caller::own(cluster), options }
     }
 
     pub(crate) fn through(self, subresource: &'a str) -> Self {
@@ -61,7 +61,8 @@ impl<'a> Write<'a> {
         let (now, mut conversions) = (Timestamp::now(), Conversions::new(&self.served.collection));
         loop {
             let current = self.current().await?;
-            let proposed = self.propose(&change, current.as_ref().map(|current| &current.object), now, &conversions);
+            let old = current.as_ref().map(|current| &current.object);
+            let proposed = self.propose(&change, old, now, &conversions).await;
             if conversions.fetch_missing().await? {
                 continue;
             }
@@ -78,8 +79,8 @@ impl<'a> Write<'a> {
         Ok(Some(Current { object: self.served.read(&stored).await?, stored }))
     }
 
-    /// The object that the client wants: pruned, defaulted, and with its field owners worked out.
-    fn propose(
+    /// The object that the client wants: pruned, defaulted, with its field owners worked out, and mutated.
+    async fn propose(
         &self,
         change: &Change<'_>,
         old: Option<&Value>,
@@ -87,9 +88,17 @@ impl<'a> Write<'a> {
         versions: &Conversions<'_>,
     ) -> Result<Value> {
         if self.subresource == "scale" {
-            return scale::propose(self, change, old.ok_or_else(|| self.served.not_found(self.name))?, now);
+            let parent = old.ok_or_else(|| self.served.not_found(self.name))?;
+            return Box::pin(scale::propose(self, change, parent, now)).await;
         }
-        change.propose(self, &Form::of(self.served, self.subresource), old, now, versions)
+        let proposed = change.propose(self, &Form::of(self.served, self.subresource), old, now, versions)?;
+        self.mutate(proposed, old).await
+    }
+
+    async fn mutate(&self, mut object: Value, old: Option<&Value>) -> Result<Value> {
+        admission::mutate(&self.attributes(&object, old), &mut object).await?;
+        identity::match_path(self, &mut object)?;
+        Ok(object)
     }
 
     /// Nothing comes back if the race was lost.
@@ -104,7 +113,7 @@ impl<'a> Write<'a> {
         let write = skeg_kinds::Write {
             old,
             subresource: if self.subresource == "scale" { "" } else { self.subresource },
-            user: self.user,
+            user: self.caller.user,
             now,
             allow_privileged: self.cluster.config.allow_privileged,
         };
@@ -113,12 +122,16 @@ impl<'a> Write<'a> {
             Some(old) => identity::carry_over(self, &mut object, old)?,
             None => identity::begin(self, change, &mut object, now, &mut transaction.guards)?,
         };
-        self.warn(self.served.rules.remarks(&object, &write));
+        self.caller.warn(self.served.rules.remarks(&object, &write));
         self.served.rules.prepare(&mut object, &write);
         if self.served.is(SERVICES) {
             services::allocate(self.cluster, &mut object, old, self.options.dry_run, &mut transaction)?;
         }
         self.validate(&object, &write)?;
+        match old.filter(|_| self.subresource == "scale") {
+            Some(old) => Box::pin(scale::admit(self, &object, old, &mut transaction)).await?,
+            None => admission::validate(&self.attributes(&object, old), &object, &mut transaction).await?,
+        }
         commit::commit(self, object, name, current, transaction).await
     }
 
@@ -135,7 +148,7 @@ impl<'a> Write<'a> {
                 &findings.errors,
             ));
         }
-        self.warn(findings.warnings);
+        self.caller.warn(findings.warnings);
         Ok(())
     }
 
@@ -145,7 +158,14 @@ impl<'a> Write<'a> {
         record.is_some_and(|record| namespaces.peek(record.bytes()).label(ADMIN_ACCESS_LABEL) == Some("true"))
     }
 
-    fn warn(&self, warnings: impl IntoIterator<Item = String>) {
-        self.warnings.inspect(|collected| collected.add(warnings));
+    fn attributes<'b>(&'b self, object: &Value, old: Option<&'b Value>) -> Attributes<'b> {
+        let Self { cluster, served, subresource, namespace, caller, .. } = *self;
+        let operation = if old.is_some() { Operation::Update } else { Operation::Create };
+        let (name, old, dry_run) = (object.name().into(), old.unwrap_or_default(), self.options.dry_run);
+        Attributes { cluster, served, subresource, namespace, name, operation, old, dry_run, caller }
+    }
+
+    fn warnings(&self) -> Option<&'a Warnings> {
+        self.caller.request.map(|request| &request.warnings)
     }
 }

@@ -7,10 +7,11 @@ use skeg_core::{Status, Value, map};
 use skeg_kinds::ScalePaths;
 use skeg_merge::Versions;
 use skeg_schema::{ANY, Schema};
+use skeg_store::Transaction;
 
 use super::{Change, Form, Write};
-use crate::Result;
 use crate::registry::Served;
+use crate::{Result, admission};
 
 const API_VERSION: &str = "autoscaling/v1";
 
@@ -60,11 +61,12 @@ fn view(paths: &ScalePaths, object: &Value) -> Result<Value> {
 }
 
 /// Makes `change` to the Scale of `parent`, and returns the parent with the result.
-pub(super) fn propose(write: &Write<'_>, change: &Change<'_>, parent: &Value, now: Timestamp) -> Result<Value> {
+pub(super) async fn propose(write: &Write<'_>, change: &Change<'_>, parent: &Value, now: Timestamp) -> Result<Value> {
     let (paths, schema) = (paths(write.served, parent)?, scale_schema());
     let mut old = view(paths, parent)?;
     old.set("metadata.managedFields", skeg_merge::scale_owners(parent, &paths.spec_replicas));
-    let scale = change.propose(write, &Form::transient(API_VERSION, "Scale", &schema), Some(&old), now, &OneVersion)?;
+    let form = Form::transient(API_VERSION, "Scale", &schema);
+    let scale = write.mutate(change.propose(write, &form, Some(&old), now, &OneVersion)?, Some(&old)).await?;
     let replicas = scale.at("spec.replicas").int();
     if replicas < 0 && !write.served.is_custom() {
         let error = FieldError::invalid("spec.replicas", replicas, "must be greater than or equal to 0");
@@ -79,6 +81,13 @@ pub(super) fn propose(write: &Write<'_>, change: &Change<'_>, parent: &Value, no
     }
     skeg_merge::restore_scale_owners(&mut parent, &scale, &paths.spec_replicas);
     Ok(parent)
+}
+
+/// Admission judges the Scale, never the object behind it.
+pub(super) async fn admit(write: &Write<'_>, parent: &Value, old: &Value, transaction: &mut Transaction) -> Result<()> {
+    let paths = paths(write.served, parent)?;
+    let (scale, old) = (view(paths, parent)?, view(paths, old)?);
+    admission::validate(&write.attributes(&scale, Some(&old)), &scale, transaction).await
 }
 
 struct OneVersion;

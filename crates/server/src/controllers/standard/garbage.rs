@@ -7,6 +7,7 @@ use skeg_store::Key;
 
 use super::{AT_ONCE, Standard};
 use crate::Result;
+use crate::admission::Caller;
 use crate::cluster::Cluster;
 use crate::controllers::unless_gone;
 use crate::registry::Served;
@@ -123,7 +124,7 @@ async fn follow_owners(controllers: &Standard, node: &Node) -> Result<()> {
     let mut options = DeleteOptions { propagation_policy: Some(Str::const_new(policy)), ..DeleteOptions::default() };
     // The object may have been given a new owner, or orphaned, since it was read.
     options.preconditions.resource_version = Some(node.object.resource_version().into());
-    unless_gone(write::delete(cluster, &node.served, &node.key, &options).await)
+    unless_gone(write::delete(cluster, &node.served, &node.key, &options, Some(Caller::own(cluster))).await)
 }
 
 fn owner_state(controllers: &Standard, dependent: &Node, reference: &Value) -> Result<OwnerState> {

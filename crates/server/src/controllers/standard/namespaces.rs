@@ -6,6 +6,7 @@ use skeg_core::{Status, Value, map};
 use skeg_store::Record;
 
 use crate::Result;
+use crate::admission::Caller;
 use crate::cluster::Cluster;
 use crate::conditions::set_condition;
 use crate::controllers::{list, still_exists, unless_gone};
@@ -71,9 +72,8 @@ async fn clear(cluster: &Cluster, served: &Served, namespace: &Value, remains: &
     }
     doomed.retain(|record| !served.is_terminating(record.bytes()));
     let options = DeleteOptions { propagation_policy: Some("Background".into()), ..DeleteOptions::default() };
-    remains
-        .failures
-        .extend(write::delete_all(cluster, served, &doomed, &options).await.err().map(|status| status.message));
+    let deleted = write::delete_all(cluster, served, &doomed, &options, Some(Caller::own(cluster))).await;
+    remains.failures.extend(deleted.err().map(|status| status.message));
     if served.is(CLAIMS) {
         release_claims(cluster, served, &contents()?).await?;
     }

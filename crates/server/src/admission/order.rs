@@ -1,0 +1,122 @@
+//! The plugins that Kubernetes has, and which of them run.
+
+use std::fmt;
+
+use self::Presence::{Missing, Off, On};
+use super::{Plugin, Step, lifecycle};
+
+enum Presence {
+    /// Runs unless it is disabled.
+    On(Step),
+    /// Runs if it is enabled.
+    Off(Step),
+    Missing,
+}
+
+/// In the order in which they run.
+static PLUGINS: &[(&str, Presence)] = &[
+    ("AlwaysAdmit", Off(Step::Plugin(Plugin { concerns: |_| false, mutate: None, validate: None }))),
+    ("NamespaceAutoProvision", Missing),
+    ("NamespaceLifecycle", On(Step::Plugin(lifecycle::PLUGIN))),
+    ("NamespaceExists", Missing),
+    ("LimitPodHardAntiAffinityTopology", Missing),
+    ("LimitRanger", Missing),
+    ("ServiceAccount", Missing),
+    ("NodeRestriction", Missing),
+    ("TaintNodesByCondition", Missing),
+    ("AlwaysPullImages", Missing),
+    ("ImagePolicyWebhook", Missing),
+    ("PodSecurity", Missing),
+    ("PodNodeSelector", Missing),
+    ("Priority", Missing),
+    ("DefaultTolerationSeconds", Missing),
+    ("PodTolerationRestriction", Missing),
+    ("EventRateLimit", Missing),
+    ("ExtendedResourceToleration", Missing),
+    ("DefaultStorageClass", Missing),
+    ("StorageObjectInUseProtection", Missing),
+    ("OwnerReferencesPermissionEnforcement", Missing),
+    ("PersistentVolumeClaimResize", Missing),
+    ("RuntimeClass", Missing),
+    ("CertificateApproval", Missing),
+    ("CertificateSigning", Missing),
+    ("ClusterTrustBundleAttest", Missing),
+    ("CertificateSubjectRestriction", Missing),
+    ("DefaultIngressClass", Missing),
+    ("DenyServiceExternalIPs", Missing),
+    ("PodTopologyLabels", Missing),
+    ("MutatingAdmissionPolicy", Missing),
+    ("MutatingAdmissionWebhook", Missing),
+    ("ValidatingAdmissionPolicy", Missing),
+    ("ValidatingAdmissionWebhook", Missing),
+    ("ResourceQuota", Missing),
+    ("AlwaysDeny", Missing),
+];
+
+/// The admission plugins that run. The default is kube-apiserver's.
+#[derive(Clone)]
+pub struct AdmissionPlugins {
+    names: Vec<&'static str>,
+    steps: Vec<&'static Step>,
+}
+
+/// Why a choice of admission plugins cannot be followed.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AdmissionPluginsError {
+    /// Kubernetes has no plugin of this name.
+    #[error("the admission plugin {0:?} is unknown")]
+    Unknown(String),
+    /// The plugin is to be enabled, and only Kubernetes has it.
+    #[error("the admission plugin {0} cannot be enabled: skeg does not implement it")]
+    Unimplemented(String),
+    /// The plugin is in both lists.
+    #[error("the admission plugin {0} is both enabled and disabled")]
+    Contradictory(String),
+}
+
+impl AdmissionPlugins {
+    /// The default plugins, with those in `enable` and without those in `disable`. The lists' order does not matter.
+    pub fn new(enable: &[impl AsRef<str>], disable: &[impl AsRef<str>]) -> Result<Self, AdmissionPluginsError> {
+        let (enable, disable) = (named(enable), named(disable));
+        for name in enable.iter().chain(&disable).copied() {
+            match (PLUGINS.iter().find(|(known, _)| *known == name), enable.contains(&name)) {
+                (None, _) => return Err(AdmissionPluginsError::Unknown(name.into())),
+                (_, true) if disable.contains(&name) => return Err(AdmissionPluginsError::Contradictory(name.into())),
+                (Some((_, Missing)), true) => return Err(AdmissionPluginsError::Unimplemented(name.into())),
+                _ => {}
+            }
+        }
+        Ok(Self::select(&enable, &disable))
+    }
+
+    fn select(enable: &[&str], disable: &[&str]) -> Self {
+        let chosen = PLUGINS.iter().filter_map(|(name, presence)| match presence {
+            On(step) if !disable.contains(name) => Some((*name, step)),
+            Off(step) if enable.contains(name) => Some((*name, step)),
+            _ => None,
+        });
+        let (names, steps) = chosen.unzip();
+        Self { names, steps }
+    }
+
+    pub(super) fn steps(&self) -> &[&'static Step] {
+        &self.steps
+    }
+}
+
+/// A flag with no value gives one empty name.
+fn named(list: &[impl AsRef<str>]) -> Vec<&str> {
+    list.iter().map(AsRef::as_ref).filter(|name| !name.is_empty()).collect()
+}
+
+impl Default for AdmissionPlugins {
+    fn default() -> Self {
+        Self::select(&[], &[])
+    }
+}
+
+impl fmt::Debug for AdmissionPlugins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.names.fmt(f)
+    }
+}
