@@ -81,6 +81,10 @@ impl Rules for Custom {
         }
         if self.has_status {
             copy_member(object, write.old.unwrap_or_default(), "status");
+            // The status that a create loses comes back as its default, which nobody owns.
+            if write.old.is_none() && self.schema.member("status").is_some_and(|status| status.default.is_some()) {
+                self.default(object);
+            }
         }
         match write.old {
             None => object.set("metadata.generation", 1),

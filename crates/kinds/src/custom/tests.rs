@@ -44,6 +44,12 @@ fn the_status_subresource_splits_the_object() {
 }
 
 #[test]
+fn a_new_object_has_the_default_status_whatever_was_sent() {
+    let toys = toys("{type: object, default: {}, properties: {a: {type: integer, default: 1}}}", SCALED);
+    assert_eq!(write_to(&toys, toy("status.a: 2"), None, "").0["status"], value!({"a": 1}));
+}
+
+#[test]
 fn an_object_has_the_right_kind_a_name_and_sound_replicas() {
     let toys = toys(FREE, SCALED);
     let cases = [

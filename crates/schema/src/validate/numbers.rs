@@ -1,5 +1,6 @@
 //! `minimum`, `maximum` and `multipleOf`.
 
+use std::cmp::Ordering;
 use std::fmt::Display;
 
 use skeg_core::Value;
@@ -69,10 +70,10 @@ impl Report {
                 self.invalid(at, number, format_args!("be a multiple of {}", factor.printed()));
             }
         }
-        let ends: [(_, _, fn(&N, &N) -> bool); 2] = [(range.minimum, "greater", N::gt), (range.maximum, "less", N::lt)];
-        for (bound, side, is_inside) in ends {
+        let ends = [(range.minimum, "greater", Ordering::Greater), (range.maximum, "less", Ordering::Less)];
+        for (bound, side, inside) in ends {
             let Some((limit, exclusive)) = bound.map(|bound| (N::cast(bound.limit), bound.exclusive)) else { continue };
-            if !is_inside(&number, &limit) && (exclusive || number != limit) {
+            if number.partial_cmp(&limit) != Some(inside) && (exclusive || number != limit) {
                 let or_equal = if exclusive { "" } else { "or equal to " };
                 self.invalid(at, number, format_args!("be {side} than {or_equal}{}", limit.printed()));
             }

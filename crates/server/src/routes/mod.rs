@@ -89,7 +89,15 @@ fn check_verb(served: &Served, target: &Target<'_>) -> Result<()> {
             None => return Err(no_such_resource()),
         }
     };
-    if is_allowed { Ok(()) } else { Err(method_not_allowed()) }
+    match is_allowed {
+        true => Ok(()),
+        false if served.is_custom() => {
+            let (group, plural) = (&served.api.gvk.group, &served.api.plural);
+            let message = format!(r#"{} is not supported on resources of kind "{plural}.{group}""#, target.verb.name());
+            Err(Status::new(Reason::MethodNotAllowed, message).about(group, plural, ""))
+        }
+        false => Err(method_not_allowed()),
+    }
 }
 
 fn no_such_page() -> Reply {
