@@ -16,7 +16,7 @@ FOLDER = pathlib.Path(__file__).parent / "samples"
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A valid object. README.md describes the files that these come from."""
+    """An object to mutate. README.md describes the files that these come from."""
 
     title: str
     body: Json

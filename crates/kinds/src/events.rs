@@ -186,8 +186,9 @@ mod tests {
 
     fn newer() -> skeg_core::Value {
         yaml(
-            "{apiVersion: events.k8s.io/v1, kind: Event, eventTime: '2019-12-31T23:59:00.000000Z', type: Normal, action: A, \
-          reason: B, note: C, reportingController: d, reportingInstance: e, regarding: {kind: Node, name: f}}",
+            "{apiVersion: events.k8s.io/v1, kind: Event, eventTime: '2019-12-31T23:59:00.000000Z', type: Normal, \
+             action: A, reason: B, note: C, reportingController: d, reportingInstance: e, \
+             regarding: {kind: Node, name: f}}",
         )
     }
 

@@ -51,7 +51,7 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "rbac.v1.RoleRef" {
             apiGroup: Default(&GROUP), OneOf(&[GROUP]);
-            kind: Check(|kind| kind.one_of(if is_namespaced(kind) { &["Role", "ClusterRole"] } else { &["ClusterRole"] }));
+            kind: Check(check_role_kind);
             name: Required, Form(path_segment);
         }
         "rbac.v1.Subject" {
@@ -79,6 +79,10 @@ fn check_selector(selector: &Cursor<'_>) {
     if LabelSelector::from_value(selector.value()).is_err() {
         selector.invalid_as(Value::Null, "invalid label selector.");
     }
+}
+
+fn check_role_kind(kind: &Cursor<'_>) {
+    kind.one_of(if is_namespaced(kind) { &["Role", "ClusterRole"] } else { &["ClusterRole"] });
 }
 
 fn default_group(subject: &mut Value) {
@@ -120,7 +124,8 @@ mod tests {
     #[test]
     fn a_rule_is_about_resources_or_about_urls() {
         let role = yaml(
-            "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, rules: [{nonResourceURLs: [/a], verbs: [get]}]}",
+            "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, rules: [{nonResourceURLs: [/a], \
+             verbs: [get]}]}",
         );
         assert_creates(
             &role,
@@ -137,7 +142,8 @@ mod tests {
     #[test]
     fn a_binding_keeps_its_role() {
         let binding = yaml(
-            "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: Role, name: a}, subjects: [{kind: ServiceAccount, name: b}, {kind: User, name: c}]}",
+            "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: Role, name: a}, \
+             subjects: [{kind: ServiceAccount, name: b}, {kind: User, name: c}]}",
         );
         assert_creates(
             &binding,

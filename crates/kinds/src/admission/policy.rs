@@ -55,7 +55,8 @@ pub(crate) static RULES: Declarations = Declarations {
                 Needed("validations or auditAnnotations must contain at least one item");
             validations: Nested;
             auditAnnotations:
-                Holds(|all| all.items().len() <= 20, "must not have more than 20 auditAnnotations"), Nested, Unique("key");
+                Holds(|all| all.items().len() <= 20, "must not have more than 20 auditAnnotations"),
+                Nested, Unique("key");
         }
         "admissionregistration.v1.ParamKind" {
             apiVersion: Required, Check(check_api_version);
@@ -89,10 +90,10 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "admissionregistration.v1.ParamRef" {
             name: Form(path_segment);
-            name, selector: When(|field| field.parent().set_among(&["name", "selector"]).count() == 2), Forbidden(EXCLUSIVE);
+            name, selector: When(|field| ways(&field.parent()) == 2), Forbidden(EXCLUSIVE);
             selector: Nested;
             self: Check(names_parameters);
-            parameterNotFoundAction: Check(|action| if action.is_zero() { action.required("") } else { action.one_of(&["Deny", "Allow"]) }), EvenAbsent, Required;
+            parameterNotFoundAction: EvenAbsent, Check(check_missing_action);
         }
     },
 };
@@ -187,8 +188,16 @@ fn does_not_warn_and_deny(actions: &Cursor<'_>) {
     );
 }
 
+fn check_missing_action(action: &Cursor<'_>) {
+    if action.is_zero() { action.required("") } else { action.one_of(&["Deny", "Allow"]) }
+}
+
+fn ways(reference: &Cursor<'_>) -> usize {
+    reference.set_among(&["name", "selector"]).count()
+}
+
 fn names_parameters(reference: &Cursor<'_>) {
-    if reference.set_among(&["name", "selector"]).next().is_none() {
+    if ways(reference) == 0 {
         reference.required("one of name or selector must be specified");
     }
 }

@@ -9,7 +9,8 @@ fn object(kind: &str, fields: &str) -> skeg_core::Value {
 #[test]
 fn a_webhook_has_one_secure_address_and_no_redundant_rule() {
     let webhook = format!(
-        "{{name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {{url: 'https://127.0.0.1'}}, rules: [{RULE}]}}"
+        "{{name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], \
+         clientConfig: {{url: 'https://127.0.0.1'}}, rules: [{RULE}]}}"
     );
     let configuration = object("MutatingWebhookConfiguration", &format!("webhooks: [{webhook}]"));
     let defaults = created(&configuration)["webhooks"].items()[0].clone();
@@ -39,7 +40,8 @@ fn a_webhook_has_one_secure_address_and_no_redundant_rule() {
 #[test]
 fn a_policys_expressions_see_only_what_it_declares() {
     let spec = format!(
-        "spec: {{matchConstraints: {{resourceRules: [{RULE}]}}, variables: [{{name: a, expression: '1'}}], validations: [{{expression: variables.a > 0}}]}}"
+        "spec: {{matchConstraints: {{resourceRules: [{RULE}]}}, variables: [{{name: a, expression: '1'}}], \
+         validations: [{{expression: variables.a > 0}}]}}"
     );
     assert_creates(
         &object("ValidatingAdmissionPolicy", &spec),

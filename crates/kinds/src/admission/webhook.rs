@@ -7,6 +7,9 @@ use super::{FAILURE_POLICIES, kind};
 use crate::engine::{Column, Cursor, Declarations, Seen, types};
 use crate::formats::check_domain;
 
+const BAD_TIMEOUT: &str = "the timeout value must be between 1 and 30 seconds";
+const BAD_PORT: &str = "port is not valid: must be between 1 and 65535, inclusive";
+
 const COLUMNS: &[Column] = &[Column::NAME, Column::count("Webhooks", "webhooks"), Column::AGE];
 
 pub(crate) static RULES: Declarations = Declarations {
@@ -24,9 +27,7 @@ pub(crate) static RULES: Declarations = Declarations {
             rules: Nested;
             failurePolicy: Default(&"Fail"), OneOf(FAILURE_POLICIES);
             sideEffects: Needed("must specify one of None, NoneOnDryRun"), OneOf(&["None", "NoneOnDryRun"]);
-            timeoutSeconds:
-                Default(&10),
-                Holds(|seconds| (1..=30).contains(&seconds.int()), "the timeout value must be between 1 and 30 seconds");
+            timeoutSeconds: Default(&10), Holds(|seconds| (1..=30).contains(&seconds.int()), BAD_TIMEOUT);
             clientConfig: Nested;
             admissionReviewVersions: Needed("must specify one of v1, v1beta1"), Check(check_review_versions);
         }
@@ -41,9 +42,7 @@ pub(crate) static RULES: Declarations = Declarations {
             // Kubernetes reports each of these two under the other's name.
             name: Named("namespace"), Required;
             namespace: Named("name"), Required;
-            port:
-                Default(&443),
-                Holds(|port| (1..=65535).contains(&port.int()), "port is not valid: must be between 1 and 65535, inclusive");
+            port: Default(&443), Holds(|port| (1..=65535).contains(&port.int()), BAD_PORT);
             path: Check(check_path);
         }
     },

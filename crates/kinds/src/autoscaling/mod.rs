@@ -6,7 +6,7 @@ mod tests;
 mod v1;
 
 use skeg_core::names::path_segment;
-use skeg_core::{Value, map, value};
+use skeg_core::{Value, map};
 
 use crate::StoredAs;
 use crate::amounts::check_container_resource_name;
@@ -132,7 +132,8 @@ pub(crate) static RULES: Declarations = Declarations {
 };
 
 fn cpu_metric(utilization: i64) -> Value {
-    value!({"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": utilization}}})
+    let target = map! { "type": "Utilization", "averageUtilization": utilization };
+    map! { "type": "Resource", "resource": map! { "name": "cpu", "target": target } }
 }
 
 fn default_metrics(spec: &mut Value) {

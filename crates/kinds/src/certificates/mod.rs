@@ -69,7 +69,7 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "certificates.v1.CertificateSigningRequestSpec" {
-            request: EvenAbsent, Check(|request| x509::request_problem(&bytes(request.value())).map_or((), |problem| request.invalid(problem)));
+            request: EvenAbsent, Check(check_request);
             usages: Required, Each(&[OneOf(USAGES)]), Unique("");
             signerName: Required, Check(check_signer);
             expirationSeconds:
@@ -138,6 +138,12 @@ fn stamp_conditions(request: &mut Value, old: &Value, write: &Write<'_>) {
             since.get(&(condition["type"].text(), condition["status"].text())).map_or(&now, |since| since).clone();
         condition.set_default("lastUpdateTime", &now);
         condition.set_default("lastTransitionTime", since);
+    }
+}
+
+fn check_request(request: &Cursor<'_>) {
+    if let Some(problem) = x509::request_problem(&bytes(request.value())) {
+        request.invalid(problem);
     }
 }
 

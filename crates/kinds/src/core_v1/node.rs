@@ -52,7 +52,9 @@ pub(crate) static RULES: Declarations = Declarations {
             addresses: OnUpdate, Check(check_addresses);
         }
         "core.v1.NodeSwapStatus" {
-            capacity: When(|bytes| bytes.walk().subresource.is_empty()), Holds(|bytes| bytes.int() > 0, "must be greater than zero");
+            capacity:
+                When(|bytes| bytes.walk().subresource.is_empty()),
+                Holds(|bytes| bytes.int() > 0, "must be greater than zero");
         }
         "core.v1.Taint" {
             key: Form(qualified_name);

@@ -1,5 +1,6 @@
 //! ResourceSlice.
 
+use skeg_core::Value;
 use skeg_core::names::{dns_label, dns_subdomain};
 
 use super::{check_attribute_name, check_pool_name, kind};
@@ -51,14 +52,14 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "resource.v1.DeviceAttribute" {
             string: MaxBytes(64);
-            version: Holds(|version| is_semver(version.text()), "must be a string compatible with semver.org spec 2.0.0"), MaxBytes(64);
+            version: Holds(is_semver, "must be a string compatible with semver.org spec 2.0.0"), MaxBytes(64);
             self: Check(has_one_value);
         }
     },
 };
 
-fn is_semver(text: &str) -> bool {
-    semver::Version::parse(text).is_ok()
+fn is_semver(version: &Value) -> bool {
+    semver::Version::parse(version.text()).is_ok()
 }
 
 fn has_one_term(selector: &Cursor<'_>) {

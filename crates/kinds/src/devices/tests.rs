@@ -2,14 +2,16 @@ use crate::testing::{assert_creates, assert_updates, created, edited, row, write
 
 fn claim() -> skeg_core::Value {
     yaml(
-        "{apiVersion: resource.k8s.io/v1, kind: ResourceClaim, spec: {devices: {requests: [{name: a, exactly: {deviceClassName: b}}, {name: c, firstAvailable: [{name: d, deviceClassName: b}]}]}}}",
+        "{apiVersion: resource.k8s.io/v1, kind: ResourceClaim, spec: {devices: {requests: [{name: a, \
+         exactly: {deviceClassName: b}}, {name: c, firstAvailable: [{name: d, deviceClassName: b}]}]}}}",
     )
 }
 
 #[test]
 fn a_selector_is_a_cheap_test_of_a_device() {
     let class = yaml("{apiVersion: resource.k8s.io/v1, kind: DeviceClass}");
-    let nested = "device.attributes.all(a, device.attributes.all(b, device.attributes.all(c, device.attributes.all(d, a == d))))";
+    let nested = "device.attributes.all(a, device.attributes.all(b, device.attributes.all(c, \
+                  device.attributes.all(d, a == d))))";
     for (expression, expected) in [
         ("device.attributes['a'].b", ""),
         ("cel.bind(c, device.capacity['a'], c.b.isLessThan(quantity('1')))", ""),
@@ -71,7 +73,8 @@ fn an_allocation_is_made_whole_and_released_whole() {
 #[test]
 fn a_slice_is_in_one_place_and_its_attributes_have_one_value() {
     let slice = yaml(
-        "{apiVersion: resource.k8s.io/v1, kind: ResourceSlice, spec: {driver: a, allNodes: true, pool: {name: b/c, resourceSliceCount: 1}, devices: [{name: d}]}}",
+        "{apiVersion: resource.k8s.io/v1, kind: ResourceSlice, spec: {driver: a, allNodes: true, \
+         pool: {name: b/c, resourceSliceCount: 1}, devices: [{name: d}]}}",
     );
     assert_creates(
         &slice,

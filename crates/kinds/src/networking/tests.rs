@@ -3,7 +3,8 @@ use crate::testing::{assert_creates, assert_updates, created, row, yaml};
 #[test]
 fn an_ingress_routes_sound_paths_to_one_backend() {
     let ingress = yaml(
-        "{apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {rules: [{host: a.example.com, http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: a, port: {number: 80}}}}]}}]}}",
+        "{apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {rules: [{host: a.example.com, \
+         http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: a, port: {number: 80}}}}]}}]}}",
     );
     assert_creates(
         &ingress,
@@ -28,7 +29,8 @@ fn an_ingress_routes_sound_paths_to_one_backend() {
 #[test]
 fn a_class_keeps_its_controller_and_scopes_its_parameters() {
     let class = yaml(
-        "{apiVersion: networking.k8s.io/v1, kind: IngressClass, spec: {controller: example.com/a, parameters: {kind: A, name: a}}}",
+        "{apiVersion: networking.k8s.io/v1, kind: IngressClass, spec: {controller: example.com/a, \
+         parameters: {kind: A, name: a}}}",
     );
     assert_creates(
         &class,
@@ -43,7 +45,8 @@ fn a_class_keeps_its_controller_and_scopes_its_parameters() {
 #[test]
 fn a_policy_has_sound_peers_and_ports() {
     let policy = yaml(
-        "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {egress: [{to: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}}",
+        "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, \
+         spec: {egress: [{to: [{ipBlock: {cidr: 10.0.0.0/8}}]}]}}",
     );
     assert_eq!(created(&policy).at("spec.policyTypes"), &yaml("[Ingress, Egress]"));
     assert_creates(
@@ -65,7 +68,8 @@ fn a_policy_has_sound_peers_and_ports() {
 #[test]
 fn addresses_and_ranges_have_one_spelling() {
     let address = yaml(
-        "{apiVersion: networking.k8s.io/v1, kind: IPAddress, metadata: {name: 'fd00::1'}, spec: {parentRef: {resource: services, name: a}}}",
+        "{apiVersion: networking.k8s.io/v1, kind: IPAddress, metadata: {name: 'fd00::1'}, \
+         spec: {parentRef: {resource: services, name: a}}}",
     );
     assert_creates(
         &address,

@@ -7,8 +7,11 @@ use skeg_core::{Value, map};
 use super::{has_health_check, has_node_ports, is_balanced, is_external_name, takes_outside_traffic};
 use crate::Write;
 
-/// Fields, and the test of whether a spec has a use for them.
-const DEPENDENT: [(&[&str], fn(&Value) -> bool); 7] = [
+/// Whether a spec has a use for something.
+type Uses = fn(&Value) -> bool;
+
+/// The fields that only some Services use.
+const DEPENDENT: [(&[&str], Uses); 7] = [
     (&["clusterIP", "clusterIPs"], has_cluster_ip),
     (&["ipFamilies"], has_cluster_ip),
     (&["ipFamilyPolicy"], has_cluster_ip),

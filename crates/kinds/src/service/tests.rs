@@ -95,7 +95,8 @@ fn only_a_balanced_service_has_a_load_balancer() {
 #[test]
 fn endpoints_are_reachable_addresses() {
     let endpoints = yaml(
-        "{apiVersion: v1, kind: Endpoints, subsets: [{addresses: [{ip: 192.0.2.1}, {ip: 'fd00::1'}], ports: [{name: a, port: 1}, {name: b, port: 2}]}]}",
+        "{apiVersion: v1, kind: Endpoints, subsets: [{addresses: [{ip: 192.0.2.1}, {ip: 'fd00::1'}], \
+         ports: [{name: a, port: 1}, {name: b, port: 2}]}]}",
     );
     assert_creates(
         &endpoints,
@@ -111,7 +112,8 @@ fn endpoints_are_reachable_addresses() {
 #[test]
 fn a_slice_has_addresses_of_its_type() {
     let slice = yaml(
-        "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv6, endpoints: [{addresses: ['fd00::1']}]}",
+        "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv6, \
+         endpoints: [{addresses: ['fd00::1']}]}",
     );
     assert_creates(
         &slice,

@@ -53,10 +53,16 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "core.v1.TopologySelectorLabelRequirement" {
             values: Required, Unique("");
-            key: Form(qualified_name), Check(|key| replaced_node_label(key.text()).map_or((), |advice| key.warn(advice)));
+            key: Form(qualified_name), Check(warn_of_label);
         }
     },
 };
+
+fn warn_of_label(key: &Cursor<'_>) {
+    if let Some(advice) = replaced_node_label(key.text()) {
+        key.warn(advice);
+    }
+}
 
 fn check_provisioner(name: &Cursor<'_>) {
     name.form_of(&name.text().to_lowercase(), qualified_name);

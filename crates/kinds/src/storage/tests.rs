@@ -2,13 +2,15 @@ use crate::testing::{assert_creates, assert_updates, created, edited, row, write
 
 fn claim() -> skeg_core::Value {
     yaml(
-        "{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}}",
+        "{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], \
+         resources: {requests: {storage: 2Gi}}}}",
     )
 }
 
 fn volume() -> skeg_core::Value {
     yaml(
-        "{apiVersion: v1, kind: PersistentVolume, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: a, volumeHandle: b}}}",
+        "{apiVersion: v1, kind: PersistentVolume, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, \
+         csi: {driver: a, volumeHandle: b}}}",
     )
 }
 
@@ -101,7 +103,8 @@ fn a_change_of_phase_is_stamped() {
 #[test]
 fn a_class_keeps_what_its_volumes_were_made_with() {
     let class = yaml("{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: example.com/Disk}");
-    let twice = "allowedTopologies: [{matchLabelExpressions: [{key: a, values: [b, c]}]}, {matchLabelExpressions: [{key: a, values: [c, b]}]}]";
+    let twice = "allowedTopologies: [{matchLabelExpressions: [{key: a, values: [b, c]}]}, \
+                 {matchLabelExpressions: [{key: a, values: [c, b]}]}]";
     assert_creates(
         &class,
         &[

@@ -252,7 +252,8 @@ fn warn(spec: &Cursor<'_>) {
     let policy = spec.get("persistentVolumeReclaimPolicy");
     if policy.is("Recycle") {
         policy.warn(
-            "The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic provisioning.",
+            "The Recycle reclaim policy is deprecated. Instead, \
+             the recommended approach is to use dynamic provisioning.",
         );
     }
     for term in spec.get("nodeAffinity.required.nodeSelectorTerms").items() {
