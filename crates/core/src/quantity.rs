@@ -71,6 +71,11 @@ impl Quantity {
         Ok(())
     }
 
+    /// The power of ten in which Kubernetes counts `text`, if it is short enough to be counted in 64 bits.
+    pub fn short_scale(text: &str) -> Option<i32> {
+        Written::split(text).ok()?.short_scale()
+    }
+
     /// -1, 0 or 1.
     pub fn sign(self) -> i64 {
         self.mantissa.signum() as i64
@@ -166,15 +171,22 @@ impl<'a> Written<'a> {
         self.whole.bytes().chain(self.fraction.bytes()).map(|digit| digit - b'0')
     }
 
-    fn looks_canonical(&self) -> bool {
+    fn short_scale(&self) -> Option<i32> {
+        let whole = self.whole.len().max(1);
         if self.notation == Notation::Binary {
-            let short = self.fraction.is_empty() && self.whole.len() + 3 * self.power as usize <= 14;
-            return short && self.whole.parse::<u64>().is_ok_and(|whole| whole % 8 != 0);
+            return (self.fraction.is_empty() && whole + 3 * self.power as usize <= 14).then_some(0);
         }
-        let short = !self.whole.is_empty() && self.whole.len() + self.fraction.len() <= 18;
-        let exponent = i64::from(self.power) - self.fraction.len() as i64;
+        let scale = (whole + self.fraction.len() <= 18).then(|| self.power - self.fraction.len() as i32);
+        scale.filter(|scale| *scale >= NANO)
+    }
+
+    fn looks_canonical(&self) -> bool {
+        let Some(scale) = self.short_scale() else { return false };
+        if self.notation == Notation::Binary {
+            return self.whole.parse::<u64>().is_ok_and(|whole| whole % 8 != 0);
+        }
         let round = self.digits().rev().take(3).all(|digit| digit == 0);
-        short && exponent >= NANO.into() && exponent % 3 == 0 && !round
+        !self.whole.is_empty() && scale % 3 == 0 && !round
     }
 
     fn amount(&self) -> Result<Quantity, QuantityError> {

@@ -134,10 +134,7 @@ impl Estimator<'_> {
         let operands = Estimate { cost: total(args), ..Estimate::default() };
         let largest = |step: usize| args.iter().skip(step - 1).step_by(step).map(Estimate::size).max();
         match &node.op {
-            Op::Constant(constant) => {
-                let bytes = constant.size().unwrap_or(1);
-                Estimate { size: Some(bytes as u64), ..operands }
-            }
+            Op::Constant(constant) => Estimate { size: Some(constant.size().unwrap_or(1) as u64), ..operands },
             Op::TypeName(_) => Estimate { origin: self.variable(0), ..operands.costing(1) },
             Op::Variable(index) => Estimate { origin: self.variable(*index), ..operands.costing(1) },
             Op::Local(index) => Estimate { cost: 1, ..self.locals[*index].clone() },

@@ -14,7 +14,8 @@ pub(super) fn split_namespace<'e, 's>(expression: &'e Expr<'s>) -> (Option<Form<
     {
         return (Some(Form::Function(overload.signature.name)), args);
     }
-    (None, &expression.args)
+    // The field names of a message are no expressions.
+    (None, if matches!(expression.form, Form::Message(_)) { &[] } else { &expression.args })
 }
 
 impl Checker<'_, '_> {

@@ -37,7 +37,7 @@ fn strays<'n>(mut nodes: impl Iterator<Item = &'n Node>) -> impl Iterator<Item =
     })
 }
 
-/// Builds constant lists and maps, converts constants, and checks constant patterns.
+/// Builds constant lists, sets and maps, converts constants, and checks constant patterns.
 pub(crate) fn fold_constants(node: &mut Node) -> Result<(), EvalError> {
     node.args.iter_mut().try_for_each(fold_constants)?;
     let constants: Option<Vec<Datum<'static>>> = node.args.iter().map(|arg| arg.constant().cloned()).collect();
@@ -46,6 +46,15 @@ pub(crate) fn fold_constants(node: &mut Node) -> Result<(), EvalError> {
         (Op::Map, Some(parts)) => Datum::Map(parts.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
         (Op::Call { overloads, .. }, Some(args)) if overloads[0].has(Trait::Conversion) => {
             Machine::dispatch(overloads, &Call { args: &args, pattern: None, meter: &Meter::default() })?
+        }
+        // Kubernetes charges nothing for the length of a constant list that is searched.
+        (Op::Call { overloads, .. }, _) if overloads[0].signature.name == "@in" => {
+            if let Op::Constant(Datum::List(items)) = &node.args[1].op
+                && items.iter().all(|item| matches!(item, Datum::Int(_) | Datum::Uint(_) | Datum::String(_)))
+            {
+                node.args[1].op = Op::Constant(Datum::Map(items.iter().map(|item| (item, Datum::Null)).collect()));
+            }
+            return Ok(());
         }
         (Op::Call { overloads, pattern }, _) if overloads[0].has(Trait::Pattern) => {
             if let Some(text) = node.args[1].constant().and_then(Datum::as_str) {

@@ -42,6 +42,8 @@ impl<'s> Checker<'_, 's> {
         let name = if let Form::Name(name) = variable.form { name } else { "" };
         if name.is_empty() {
             self.malformed.push(Issue::new(variable.at, complaint));
+        } else if name == "__result__" {
+            self.malformed.push(Issue::new(variable.at, "iteration variable overwrites accumulator variable"));
         }
         self.locals.push((name, ty));
     }

@@ -56,6 +56,10 @@ impl<'a> List<'a> {
         self.iter().any(|item| *wanted == item)
     }
 
+    pub(crate) fn is_tree(&self) -> bool {
+        matches!(self.0, Items::Tree(..))
+    }
+
     pub(super) fn built(&self) -> &[Datum<'a>] {
         if let Items::Built(items, _) = &self.0 { items } else { &[] }
     }

@@ -90,6 +90,10 @@ impl<'a> Map<'a> {
         (0..).map_while(|index| self.entry(index))
     }
 
+    pub(crate) fn is_tree(&self) -> bool {
+        matches!(self.0, Members::Tree(..))
+    }
+
     pub(super) fn built(&self) -> impl Iterator<Item = &Datum<'a>> {
         let members = if let Members::Built(members) = &self.0 { Some(members.iter()) } else { None };
         members.into_iter().flatten().flat_map(|(key, value)| [key, value])

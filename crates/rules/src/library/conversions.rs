@@ -3,7 +3,7 @@
 use super::operators::{signed, unsigned};
 use super::{Call, Function, Run, Trait, function};
 use crate::datum::Outcome;
-use crate::error::Issue;
+use crate::error::{Issue, fail};
 use crate::program::Node;
 use crate::{Datum, EvalError, Moment};
 
@@ -54,7 +54,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     conversion("bytes(string) -> bytes", |call| Ok(Datum::Bytes(call.text(0)?.as_bytes().into())))
         .scanning()
         .sized(|args| args.size(0).saturating_mul(4)),
-    conversion("duration(T) -> duration for duration string", |call| duration(&call.args[0]))
+    conversion("duration(T) -> duration for duration string int", |call| duration(&call.args[0]))
         .vetted(|node| vet(node, "duration", duration)),
     conversion("timestamp(T) -> timestamp for timestamp string int", |call| timestamp(&call.args[0]))
         .vetted(|node| vet(node, "timestamp", timestamp)),
@@ -75,7 +75,12 @@ pub(super) fn utf8(bytes: &[u8]) -> Result<&str, EvalError> {
 }
 
 fn duration<'a>(value: &Datum<'a>) -> Outcome<'a> {
-    let Datum::String(text) = value else { return Ok(value.clone()) };
+    let text = match value {
+        Datum::String(text) => text,
+        // Kubernetes declares this overload without implementing it.
+        Datum::Int(_) => fail!("type conversion error from 'int' to 'google.protobuf.Duration'"),
+        _ => return Ok(value.clone()),
+    };
     let duration = skeg_core::time::parse_duration(text).ok_or_else(|| unconvertible("google.protobuf.Duration"))?;
     signed(Some(duration.as_nanos())).map(Datum::Duration)
 }

@@ -14,11 +14,13 @@ pub(super) static FUNCTIONS: &[Function] = &[
         call.optional(0)?.cloned().ok_or_else(|| EvalError::failed("optional.none() dereference"))
     }),
     function("optional<A>.or(optional<A>) -> optional<A>", |call| {
-        Ok(call.args[usize::from(call.optional(0)?.is_none())].clone())
+        Ok(call.args[usize::from(matches!(call.optional(0), Ok(None)))].clone())
     })
     .with(&[Trait::Dynamic, Trait::Fallback]),
-    function("optional<A>.orValue(A) -> A", |call| Ok(call.optional(0)?.unwrap_or(&call.args[1]).clone()))
-        .with(&[Trait::Dynamic, Trait::Fallback]),
+    function("optional<A>.orValue(A) -> A", |call| {
+        Ok(call.optional(0).map_or(&call.args[0], |content| content.unwrap_or(&call.args[1])).clone())
+    })
+    .with(&[Trait::Dynamic, Trait::Fallback]),
     function("list<A>.first() -> optional<A>", |call| Ok(Datum::optional(call.list(0)?.get(0)))),
     function("list<A>.last() -> optional<A>", |call| Ok(Datum::optional(call.list(0)?.iter().next_back()))),
     function("optional.unwrap(list<optional<A>>) -> list<A>; list<optional<A>>.unwrapOpt() -> list<A>", |call| {
@@ -34,6 +36,9 @@ fn is_zero(value: &Datum<'_>) -> bool {
     match value {
         Datum::Null | Datum::Bool(false) | Datum::Duration(0) => true,
         Datum::Timestamp(moment) => moment.utc() == jiff::civil::date(1, 1, 1).at(0, 0, 0, 0),
+        // Kubernetes asks only the lists and maps that an expression builds.
+        Datum::List(list) if list.is_tree() => false,
+        Datum::Map(map) if map.is_tree() => false,
         _ => value.size() == Some(0) || value.double() == Some(0.0),
     }
 }

@@ -83,13 +83,10 @@ fn vet(call: &Node) -> Result<(), Issue> {
     let (Some(mut rest), Op::List) = (call.args[0].constant().and_then(Datum::as_str), &call.args[1].op) else {
         return Ok(());
     };
-    let (Node { args, at, .. }, mut used) = (&call.args[1], 0);
+    let (args, mut used) = (&call.args[1].args, 0);
     while !rest.is_empty() {
-        let exhausted = used == args.len();
-        let piece = next_piece(&mut rest, exhausted.then_some(used));
-        if let Piece::Clause { verb, .. } =
-            piece.map_err(|why| Issue::new(if exhausted { *at } else { call.at }, why))?
-        {
+        let piece = next_piece(&mut rest, (used == args.len()).then_some(used));
+        if let Piece::Clause { verb, .. } = piece.map_err(|why| Issue::new(call.at, why))? {
             vet_argument(verb, &args[used])?;
             used += 1;
         }
@@ -151,7 +148,7 @@ fn clause(call: &Call<'_, '_>, verb: char, precision: usize, value: &Datum<'_>) 
         ('x', _) => format!("{sign}{magnitude:x}"),
         ('o', _) => format!("{sign}{magnitude:o}"),
         ('b', _) => format!("{sign}{magnitude:b}"),
-        ('e' | 'f', Datum::Double(number)) if !number.is_finite() => number.to_string().replace("inf", "∞"),
+        ('f', Datum::Double(number)) if !number.is_finite() => scientific(*number),
         ('f', Datum::Double(number)) => grouped(&format!("{number:.precision$}")),
         ('e', Datum::Double(number)) => format!("{:>precision$}", scientific(*number)),
         (_, Datum::Bytes(bytes)) => utf8(bytes)?.into(),
@@ -167,21 +164,33 @@ fn grouped(number: &str) -> String {
     number.char_indices().flat_map(|(index, sign)| comma(index).into_iter().chain([sign])).collect()
 }
 
-/// Such as `1.234500 × 10⁰³`.
+/// Such as `1.234500×10⁰³`.
 fn scientific(number: f64) -> String {
     let plain = format!("{number:.6e}");
-    let (digits, exponent) = plain.split_once('e').unwrap_or((&plain, "0"));
+    let Some((digits, exponent)) = plain.split_once('e') else { return plain.replace("inf", "∞") };
     let (sign, exponent) = exponent.strip_prefix('-').map_or(("", exponent), |magnitude| ("⁻", magnitude));
     let raise = |digit: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit.to_digit(10)? as usize);
     let raised: String = format!("{exponent:0>2}").chars().filter_map(raise).collect();
-    format!("{digits}\u{202f}×\u{202f}10{sign}{raised}")
+    format!("{digits}×10{sign}{raised}")
+}
+
+/// Escapes control characters, and the blanks that cannot be told from a space.
+fn printable(text: &str) -> String {
+    let escape = |sign: char| match sign {
+        _ if sign.is_ascii_control() => format!("\\x{:02x}", u32::from(sign)),
+        '\u{80}'..='\u{a0}' | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' => {
+            format!("\\u{:04x}", u32::from(sign))
+        }
+        _ => sign.into(),
+    };
+    text.chars().map(escape).collect()
 }
 
 /// A part of a list or map, spelt as it would be in an expression.
 fn literal(call: &Call<'_, '_>, value: &Datum<'_>) -> Result<String, EvalError> {
     let text = match value {
-        Datum::String(text) => quote(text),
-        Datum::Bytes(bytes) => format!("b{}", quote(utf8(bytes)?)),
+        Datum::String(text) => printable(&quote(text)),
+        Datum::Bytes(bytes) => format!("b{}", printable(&quote(utf8(bytes)?))),
         Datum::Double(number) if number.is_finite() => format!("{number:.6}"),
         Datum::Double(_) => quote(&shown(value)),
         Datum::Duration(_) => format!("duration({})", quote(&shown(value))),

@@ -35,7 +35,10 @@ fn order(call: &Call<'_, '_>) -> Result<Ordering, EvalError> {
 
 fn parse(call: &Call<'_, '_>) -> Result<Semver, EvalError> {
     let text = if call.flag(1) == Ok(true) { &normalized(call.text(0)?)? } else { call.text(0)? };
+    let overflows =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse::<u64>().is_err();
     match Version::parse(text) {
+        Ok(version) if version.pre.split('.').any(overflows) => fail!("pre-release number out of range"),
         Ok(version) => Ok(Semver(Version { build: BuildMetadata::EMPTY, ..version })),
         Err(_) if text.is_empty() => fail!("Version string empty"),
         Err(_) if text.matches('.').count() < 2 => fail!("No Major.Minor.Patch elements found"),

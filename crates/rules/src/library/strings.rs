@@ -131,7 +131,8 @@ fn join<'a>(call: &Call<'_, 'a>) -> Outcome<'a> {
         let Some(text) = item.as_str() else { fail!("join: invalid input: {}", shown(&item)) };
         joined.extend([if index == 0 { "" } else { separator }, text]);
     }
-    Ok(joined.into())
+    // Kubernetes estimates one pass, and charges for two.
+    call.meter.charge(scan(joined_size(call))).map(|()| joined.into())
 }
 
 fn joined_size(args: &dyn Operands) -> u64 {

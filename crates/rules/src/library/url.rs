@@ -11,8 +11,19 @@ use crate::{Datum, EvalError};
 pub(super) const NAME: &str = "kubernetes.URL";
 
 /// The text of a valid URL, with its scheme in lower case.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 struct Url(String);
+
+impl PartialEq for Url {
+    fn eq(&self, other: &Self) -> bool {
+        match [self, other].map(|url| skeg_core::Url::parse(&url.0)) {
+            [Ok(a), Ok(b)] if a.path != b.path => {
+                escaped(a.path) == escaped(b.path) && a == skeg_core::Url { path: a.path, ..b }
+            }
+            _ => self.0 == other.0,
+        }
+    }
+}
 
 opaque!(Url, NAME);
 

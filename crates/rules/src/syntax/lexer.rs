@@ -29,6 +29,12 @@ pub(super) struct Token<'s> {
     pub at: usize,
 }
 
+impl Token<'_> {
+    pub(super) fn is_operand(self) -> bool {
+        !matches!(self.kind, Kind::Sign | Kind::End) || matches!(self.text, "true" | "false" | "null" | "(" | "[" | "{")
+    }
+}
+
 /// The tokens, of which the last is [`Kind::End`], and what was skipped as unreadable.
 pub(super) fn tokens(source: &str) -> (Vec<Token<'_>>, Vec<Issue>) {
     let (mut tokens, mut issues) = (Vec::new(), Vec::new());

@@ -95,11 +95,12 @@ impl<'s> Parser<'s> {
 
     fn expect(&mut self, sign: &str) -> Result<(), Issue> {
         let Token { kind, text, at } = self.peek(0);
+        let could_follow = if sign == ":" { self.peek(0).is_operand() } else { kind == Kind::End };
         if self.eat(sign) {
             Ok(())
         } else if self.peek(1).text == sign {
             Err(self.unexpected("extraneous", &format!("'{sign}'")))
-        } else if kind == Kind::End && sign != ":" {
+        } else if could_follow {
             Err(Issue::new(at, format!("Syntax error: missing '{sign}' at '{text}'")))
         } else {
             Err(self.unexpected("mismatched", &format!("'{sign}'")))
@@ -268,7 +269,11 @@ impl<'s> Parser<'s> {
             (Kind::Quoted, _) => (Quoted::open(text).and_then(|quoted| quoted.value()), "invalid unicode code point"),
             (_, "true" | "false") => (Some(Datum::Bool(text == "true")), ""),
             (_, "null") => (Some(Datum::Null), ""),
-            _ => return Err(self.unexpected("mismatched", OPERANDS)),
+            _ => {
+                return Err(
+                    self.unexpected(if self.peek(1).is_operand() { "extraneous" } else { "mismatched" }, OPERANDS)
+                );
+            }
         };
         self.next += 1;
         build(Form::Literal(value.ok_or_else(|| Issue::new(at, complaint))?), Vec::new(), at)
