@@ -27,3 +27,6 @@ pub use decoded::{DecodeError, Decoded};
 pub use format::{Format, decode, encode};
 pub use manifest::{Manifest, ManifestError, Origin};
 pub use packed::{Header, Layout, Packed, pack};
+
+/// How deep maps and lists may nest in a Rust type, whose readers have large stack frames. It is `serde_json`'s limit.
+pub const MAX_TYPED_DEPTH: usize = 127;

@@ -1,7 +1,9 @@
 //! The built-in table reads as the types and resources of Kubernetes 1.34.
 
+use std::collections::BTreeSet;
+
 use skeg_core::value;
-use skeg_schema::builtin::{self, Repetition, TypeId, WireType};
+use skeg_schema::builtin::{self, Releases, Repetition, TypeId, WireType};
 use skeg_schema::{Field, ListKind, Presence, Shape};
 
 fn field(owner: &str, name: &str) -> &'static Field {
@@ -15,6 +17,30 @@ fn every_type_has_distinct_names_and_rising_numbers() {
         assert!(id.definition().fields.is_sorted_by(|a, b| a.name < b.name), "{id:?}");
         assert!(id.wire().is_sorted_by(|a, b| a.number < b.number), "{id:?}");
     }
+}
+
+#[test]
+fn no_two_releases_give_a_number_or_a_name_to_different_fields() {
+    let mut pending = Vec::from_iter([Releases::Any, Releases::Every].into_iter().flat_map(Releases::kinds));
+    let mut seen = BTreeSet::new();
+    while let Some(id) = pending.pop() {
+        assert!(id.definition().fields.is_sorted_by(|a, b| a.name < b.name), "{id:?}");
+        assert!(id.wire().is_sorted_by(|a, b| a.number < b.number), "{id:?}");
+        for field in id.wire() {
+            if let WireType::Message(inner) | WireType::Inline(inner) = field.value
+                && seen.insert(inner)
+            {
+                pending.push(inner);
+            }
+        }
+    }
+}
+
+#[test]
+fn only_clients_see_the_kinds_that_are_not_served() {
+    let seen = [Releases::Served, Releases::Any]
+        .map(|releases| releases.kind("resource.k8s.io/v1beta2", "ResourceClaim").is_some());
+    assert_eq!(seen, [false, true]);
 }
 
 #[test]

@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use skeg_core::{GroupVersionKind, Str, compare_versions};
-use skeg_schema::builtin::{Releases, TypeId, WireType};
+use skeg_schema::builtin::{Releases, TypeId, UNVERSIONED, WireType};
 
 use crate::registration::{Custom, DefaultFn, Registration, RustType};
 use crate::{CustomResource, Registrable, Scheme, Version};
-
-/// What servers answer with in every group.
-const UNVERSIONED: [&str; 5] = ["APIGroup", "APIGroupList", "APIResourceList", "APIVersions", "Status"];
 
 /// Registers types, in any order. Mistakes are reported by [`build`](Self::build).
 #[derive(Default)]
@@ -67,13 +64,13 @@ pub enum BuildError {
 }
 
 impl SchemeBuilder {
-    /// Registers every stable built-in kind of Kubernetes 1.33 to 1.37. This adds no code to the program: a
+    /// Registers every built-in kind of Kubernetes 1.33 to 1.37. This adds no code to the program: a
     /// `k8s-openapi` type is compiled in only where an object is downcast to it.
     pub fn builtins(self) -> Self {
         Self { builtins: true, ..self }
     }
 
-    /// Registers a type that has no conversions and no CRD, such as a beta kind of `k8s-openapi`.
+    /// Registers a type that has no conversions and no CRD, such as one of an aggregated API.
     pub fn kind<K: Registrable>(self) -> Self {
         self.with(Registration::of::<K>())
     }
@@ -190,8 +187,7 @@ fn check_conflicts(all: &[Registration]) -> Result<(), BuildError> {
 }
 
 fn is_builtin(gvk: &GroupVersionKind) -> bool {
-    let groups = Releases::Any.kinds().filter_map(TypeId::type_meta);
-    groups.into_iter().any(|[api_version, _]| skeg_core::split_api_version(api_version).0 == gvk.group)
+    Releases::Any.kind(&gvk.api_version(), &gvk.kind).is_some()
 }
 
 /// By kind, then group, then the priority of the version.

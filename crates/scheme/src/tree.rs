@@ -10,6 +10,7 @@ use serde::de::{
     self, DeserializeOwned, DeserializeSeed, Deserializer, Expected, MapAccess, SeqAccess, Unexpected, Visitor,
 };
 use serde::{Serialize, forward_to_deserialize_any};
+use skeg_codec::MAX_TYPED_DEPTH;
 use skeg_core::field::Path;
 use skeg_core::{Str, Value};
 
@@ -17,6 +18,12 @@ use crate::Error;
 
 /// A Rust value, and the first member that its type lacks.
 pub(crate) fn read<T: DeserializeOwned>(value: &Value) -> Result<(T, Option<String>), Error> {
+    if value.depth() > MAX_TYPED_DEPTH {
+        return Err(Error::invalid(
+            "",
+            format_args!("maps and lists may nest at most {MAX_TYPED_DEPTH} deep in a Rust type"),
+        ));
+    }
     let unknown = RefCell::new(None);
     match T::deserialize(Node { value, path: &Path::Root, unknown: &unknown }) {
         Ok(typed) => Ok((typed, unknown.into_inner())),

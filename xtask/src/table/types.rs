@@ -1,6 +1,6 @@
 //! The table's `package` and `type` sections.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use skeg_core::Value;
@@ -8,6 +8,20 @@ use skeg_core::Value;
 use super::go::{Field, Release};
 use super::reference::Reference;
 use super::{RELEASES, SERVED, list_fact};
+
+/// The packages that `k8s-openapi` has and the reference does not serve: their names, API groups and versions.
+const UNSERVED: [(&str, &str, &[&str]); 10] = [
+    ("admissionregistration", "admissionregistration.k8s.io", &["v1alpha1", "v1beta1"]),
+    ("apiserverinternal", "internal.apiserver.k8s.io", &["v1alpha1"]),
+    ("certificates", "certificates.k8s.io", &["v1alpha1", "v1beta1"]),
+    ("coordination", "coordination.k8s.io", &["v1alpha2", "v1beta1"]),
+    ("lifecycle", "lifecycle.k8s.io", &["v1alpha1"]),
+    ("networking", "networking.k8s.io", &["v1beta1"]),
+    ("resource", "resource.k8s.io", &["v1alpha3", "v1beta1", "v1beta2"]),
+    ("scheduling", "scheduling.k8s.io", &["v1alpha1", "v1alpha2", "v1alpha3", "v1beta1"]),
+    ("storage", "storage.k8s.io", &["v1alpha1", "v1beta1"]),
+    ("storagemigration", "storagemigration.k8s.io", &["v1", "v1alpha1", "v1beta1"]),
+];
 
 /// A struct across releases.
 #[derive(Default)]
@@ -17,19 +31,36 @@ struct History<'a> {
     fields: BTreeMap<&'a Field, Vec<u8>>,
 }
 
+impl History<'_> {
+    fn sort(&mut self) {
+        self.fields.values_mut().chain([&mut self.releases]).for_each(|releases| releases.sort_unstable());
+    }
+}
+
 pub(super) fn rows(releases: &[Release], reference: &Reference) -> Result<Vec<String>> {
     let mut histories = BTreeMap::new();
     for release in releases {
-        trace(release, reference, &mut histories)?;
+        trace(release, reference, |package| reference.packages.contains_key(package), &mut histories)?;
     }
+    let served: BTreeSet<&str> = histories.keys().copied().collect();
+    let unserved = unserved_packages();
+    for release in releases {
+        trace(release, reference, |package| unserved.contains_key(package), &mut histories)?;
+    }
+    histories.values_mut().for_each(History::sort);
     let packages = reference.packages.iter();
     let mut rows: Vec<_> =
         packages.map(|(name, package)| format!("package {name} {} {}", package.api_version, package.prefix)).collect();
+    rows.extend(unserved.iter().map(|(name, api_version)| format!("package {name} {api_version} io.k8s.api")));
     for (name, history) in &histories {
+        let unserved = if served.contains(name) { "" } else { " unserved" };
         let kind = if history.fields.keys().any(|field| field.is_type_meta()) { " kind" } else { "" };
         let own = reference.schemas.get(*name).unwrap_or_default();
         let atomic = if own["x-kubernetes-map-type"] == "atomic" { " atomic" } else { "" };
-        rows.push(format!("type {name}{kind}{atomic}{}", span(&history.releases, &Vec::from_iter(RELEASES))?));
+        rows.push(format!(
+            "type {name}{kind}{atomic}{unserved}{}",
+            span(&history.releases, &Vec::from_iter(RELEASES))?
+        ));
         let schema = published(name, &histories, reference).unwrap_or_default();
         for (field, releases) in &history.fields {
             let facts = if releases.contains(&SERVED) { openapi_facts(&field.name, schema) } else { String::new() };
@@ -40,13 +71,26 @@ pub(super) fn rows(releases: &[Release], reference: &Reference) -> Result<Vec<St
     Ok(rows)
 }
 
-/// Records every struct that the release's kinds reach, in the packages that the reference serves.
-fn trace<'a>(release: &'a Release, reference: &Reference, into: &mut BTreeMap<&'a str, History<'a>>) -> Result<()> {
+/// Each package's name, with its `apiVersion`.
+fn unserved_packages() -> BTreeMap<String, String> {
+    let each = UNSERVED.into_iter().flat_map(|(name, group, versions)| {
+        versions.iter().map(move |version| (format!("{name}.{version}"), format!("{group}/{version}")))
+    });
+    each.collect()
+}
+
+/// Records every struct that the release's kinds reach, from the packages that are `wanted`.
+fn trace<'a>(
+    release: &'a Release,
+    reference: &Reference,
+    wanted: impl Fn(&str) -> bool,
+    into: &mut BTreeMap<&'a str, History<'a>>,
+) -> Result<()> {
     let is_root = |name: &str, fields: &[Field]| {
-        let served = name.rsplit_once('.').is_some_and(|(package, _)| reference.packages.contains_key(package));
+        let is_wanted = name.rsplit_once('.').is_some_and(|(package, _)| wanted(package));
         let has_protobuf = fields.iter().all(|field| field.number != 0 || field.is_type_meta());
         reference.schemas.contains_key(name) && name.ends_with(".WatchEvent")
-            || served && has_protobuf && fields.iter().any(Field::is_type_meta)
+            || is_wanted && has_protobuf && fields.iter().any(Field::is_type_meta)
     };
     let roots = release.structs.iter().filter(|(name, fields)| is_root(name, fields));
     let mut pending: Vec<&str> = roots.map(|(name, _)| name.as_str()).collect();

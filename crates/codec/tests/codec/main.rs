@@ -7,4 +7,5 @@ mod packed;
 mod properties;
 mod protobuf;
 mod samples;
+mod typed;
 mod yaml;

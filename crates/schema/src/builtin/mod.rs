@@ -20,6 +20,9 @@ use skeg_core::GroupVersionKind;
 use crate::{Schema, Shape, Struct, StructRef};
 use text::{Row, Section};
 
+/// The kinds of `meta.k8s.io` that servers answer with in every group, and call `v1`.
+pub const UNVERSIONED: [&str; 5] = ["APIGroup", "APIGroupList", "APIResourceList", "APIVersions", "Status"];
+
 struct Type {
     name: &'static str,
     section: Section,

@@ -6,13 +6,14 @@
 //! resource PLURAL API-VERSION KIND   singular= namespaced verbs= short= categories=
 //!  SUBRESOURCE API-VERSION KIND      verbs=
 //! package NAME API-VERSION OPENAPI-PREFIX
-//! type NAME                          kind atomic since= until=
+//! type NAME                          kind atomic unserved since= until=
 //!  JSON-NAME PROTOBUF-NUMBER TYPE    omitempty omitzero required list= map= patch= keys= by= default= enum= since= until=
 //! ```
 //!
 //! Types are sorted by name, and their fields by number. A field named `-` is inlined, and one numbered 0 is not in
 //! protobuf. A field's type may start with `*` for a pointer, `[]` for a list or `{}` for a map. `since` and `until`
-//! are the first and last minor versions of Kubernetes that have the row. In `enum`, a space is `%20`.
+//! are the first and last minor versions of Kubernetes that have the row. An `unserved` type is for
+//! clients only. In `enum`, a space is `%20`.
 
 use super::Releases;
 
@@ -48,7 +49,7 @@ impl Row {
 
     fn is_served(self) -> bool {
         let release = |key| self.fact(key).and_then(|minor| minor.parse().ok()).unwrap_or(SERVED);
-        (release("since")..=release("until")).contains(&SERVED)
+        (release("since")..=release("until")).contains(&SERVED) && !self.has("unserved")
     }
 }
 

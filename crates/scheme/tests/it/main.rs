@@ -6,8 +6,10 @@
 extern crate self as skeg;
 use skeg_scheme as scheme;
 
+mod builtin_kinds;
 mod codecs;
 mod conversion;
 mod crd;
 mod network;
+mod protobuf;
 mod registration;

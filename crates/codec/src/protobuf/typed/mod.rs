@@ -9,14 +9,12 @@ pub use error::Error;
 pub use probe::fits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use skeg_schema::builtin::{TypeId, WireField, WireType};
+use skeg_schema::builtin::{TypeId, UNVERSIONED, WireField, WireType};
 
 use super::reader::Message;
 use super::{envelope, order};
+use crate::MAX_TYPED_DEPTH;
 use deserializer::Object;
-
-/// How deep maps and lists may nest. It is `serde_json`'s limit, since the frames of typed readers are large.
-const MAX_DEPTH: usize = 127;
 
 /// The members that travel in the envelope.
 const TYPE_META: [&str; 2] = ["apiVersion", "kind"];
@@ -47,7 +45,8 @@ pub fn from_message<T: DeserializeOwned>(message: &[u8], id: TypeId) -> Result<T
 }
 
 fn read<T: DeserializeOwned>(message: &[u8], id: TypeId, type_meta: [&[u8]; 2]) -> Result<T, Error> {
-    let fill = |message: &[u8]| T::deserialize(Object::new(Message::new(id.wire(), message, MAX_DEPTH), type_meta));
+    let fill =
+        |message: &[u8]| T::deserialize(Object::new(Message::new(id.wire(), message, MAX_TYPED_DEPTH - 1), type_meta));
     match fill(message) {
         Err(error) if error.is_disorder() => fill(&order::restore(message, id)?),
         result => result,
@@ -70,7 +69,7 @@ pub fn to_vec<T: Serialize + ?Sized>(object: &T, id: TypeId) -> Result<Vec<u8>, 
 /// What objects of the type say that they are, which is nothing unless it is a kind.
 fn type_meta(id: TypeId) -> [&'static str; 2] {
     match id.type_meta() {
-        Some([_, "Status"]) => ["v1", "Status"],
+        Some([_, kind]) if UNVERSIONED.contains(&kind) => ["v1", kind],
         stated => stated.unwrap_or_default(),
     }
 }

@@ -97,6 +97,8 @@ impl<'de> Deserializer<'de> for Probe<'_> {
             (Repetition::Map, _) => {
                 visitor.visit_map(pairs(Vec::from_iter(self.item::<V::Value>().map(|item| ("a", item)))))
             }
+            // `k8s-openapi` holds a struct without fields as any JSON.
+            (_, Message(id)) if id.wire().is_empty() => visitor.visit_map(pairs(Vec::new())),
             (_, Message(_) | Inline(_)) => Err(Error::custom("the type takes any field")),
             (_, Boolean | SchemaOrBoolean(_)) => visitor.visit_bool(true),
             (_, Int32 | Int64 | IntOrString) => visitor.visit_i64(1),
