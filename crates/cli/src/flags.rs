@@ -7,6 +7,8 @@ use clap::{ArgAction, Args, Parser};
 use jiff::SignedDuration;
 use skeg_server::{Config, Controllers};
 
+use crate::access::Access;
+
 /// A Kubernetes API server in one binary.
 #[derive(Parser)]
 #[command(name = "skeg", version, args_override_self = true)]
@@ -36,10 +38,6 @@ pub(crate) struct Serve {
     /// The port to listen on; 0 picks a free one.
     #[arg(long, value_name = "PORT", default_value_t = Config::default().secure_port)]
     pub secure_port: u16,
-
-    /// Bearer tokens to accept, one a line: token,user,uid,"group1,group2".
-    #[arg(long, value_name = "FILE")]
-    pub token_auth_file: Option<PathBuf>,
 
     /// Where Services get their addresses: one CIDR, or one of each family with a comma between.
     #[arg(long, value_name = "CIDR", default_value_t = Config::default().service_cluster_ip_range)]
@@ -72,6 +70,9 @@ pub(crate) struct Serve {
     /// Default admission plugins not to run, with commas between.
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub disable_admission_plugins: Vec<String>,
+
+    #[command(flatten)]
+    pub access: Access,
 }
 
 fn controllers(text: &str) -> Result<Controllers, &'static str> {

@@ -1,5 +1,6 @@
 //! The `skeg` command.
 
+mod access;
 mod flags;
 mod serve;
 

@@ -1,12 +1,11 @@
 //! `skeg serve`. Whatever can refuse to start is tried before any existing file is replaced.
 
-use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
 use std::path::{self, Path};
 
 use anyhow::{Context, Result, anyhow};
-use skeg_server::{AdmissionPlugins, Config, Credentials, Home, Server, Tokens};
+use skeg_server::{AdmissionPlugins, Config, Home, Server};
 use skeg_store::{Limits, Store};
 use skeg_transport::{Listener, ServerTls};
 use tokio::runtime::Runtime;
@@ -27,11 +26,12 @@ pub(crate) fn run(flags: Serve) -> Result<()> {
 }
 
 async fn serve(flags: Serve) -> Result<()> {
-    let tokens = flags.token_auth_file.as_deref().map(read_tokens).transpose()?.unwrap_or_default();
     let admission_plugins = AdmissionPlugins::new(&flags.enable_admission_plugins, &flags.disable_admission_plugins)?;
+    let mut config = flags.access.config()?;
     let home = Home::open(&flags.data_dir)?;
-    let authority = home.authority()?;
-    let credentials = Credentials::issue(&authority, flags.bind_address)?;
+    let (authority, signing_key) = home.keys()?;
+    config.service_accounts.signing_key.get_or_insert(signing_key);
+    let credentials = flags.access.credentials(&authority, flags.bind_address)?;
     let listener = listen(SocketAddr::new(flags.bind_address, flags.secure_port), credentials.tls.clone())?;
     let secure_port = listener.local_addr().port();
 
@@ -39,13 +39,13 @@ async fn serve(flags: Serve) -> Result<()> {
     let store = if flags.in_memory { Store::memory(limits) } else { Store::disk(&home.store(), limits)? };
     let Serve { service_cluster_ip_range, allow_privileged, event_ttl, controllers, .. } = flags;
     let config = Config {
-        tokens,
         secure_port,
         service_cluster_ip_range,
         allow_privileged,
         event_ttl,
         controllers,
         admission_plugins,
+        ..config
     };
     let server = Server::start(store.clone(), config).await?;
     let termination = termination().context("cannot listen for signals")?;
@@ -59,11 +59,6 @@ async fn serve(flags: Serve) -> Result<()> {
     server.serve(listener, termination).await;
     store.close().await;
     Ok(())
-}
-
-fn read_tokens(path: &Path) -> Result<Tokens> {
-    let read = || -> Result<_> { Ok(Tokens::parse(&fs::read_to_string(path)?)?) };
-    read().with_context(|| format!("cannot use the token file {}", path.display()))
 }
 
 fn listen(address: SocketAddr, tls: ServerTls) -> Result<Listener> {

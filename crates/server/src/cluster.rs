@@ -1,12 +1,14 @@
 use skeg_core::User;
 use skeg_store::Store;
 
+use crate::Config;
+use crate::access::{MASTERS, Rbac};
+use crate::accounts::Issuer;
 use crate::admission::Chain;
 use crate::cache::Cache;
 use crate::read::FrameKey;
 use crate::registry::Registry;
 use crate::services::ServiceRanges;
-use crate::{Config, filters};
 
 const FRAME_BUDGET: usize = 4 << 20;
 const DOCUMENT_BUDGET: usize = 16 << 20;
@@ -18,6 +20,8 @@ pub(crate) struct Cluster {
     pub(crate) config: Config,
     pub(crate) admission: Chain,
     pub(crate) service_ranges: ServiceRanges,
+    pub(crate) rbac: Rbac,
+    pub(crate) issuer: Issuer,
     /// Who the server's own writes come from.
     pub(crate) own_user: User,
     /// Watch events as sent, so that each is encoded once however many watch it.
@@ -31,14 +35,12 @@ impl Cluster {
         Self {
             store,
             registry: Registry::new(),
+            rbac: Rbac::default(),
+            issuer: Issuer::new(config.service_accounts.clone()),
             config,
             admission: Chain::default(),
             service_ranges,
-            own_user: User {
-                name: "system:apiserver".into(),
-                groups: vec![filters::MASTERS.into()],
-                ..User::default()
-            },
+            own_user: User { name: "system:apiserver".into(), groups: vec![MASTERS.into()], ..User::default() },
             frames: Cache::new(FRAME_BUDGET),
             documents: Cache::new(DOCUMENT_BUDGET),
         }

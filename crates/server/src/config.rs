@@ -1,12 +1,21 @@
 use std::time::Duration;
 
-use crate::{AdmissionPlugins, Tokens};
+use crate::{AdmissionPlugins, Audit, ServiceAccounts, Tokens};
 
 /// What a [`Server`](crate::Server) can be told. The defaults are those of `skeg serve`.
 #[derive(Clone, Debug)]
 pub struct Config {
     /// The bearer tokens that are accepted besides client certificates.
     pub tokens: Tokens,
+    /// How the tokens of service accounts are issued and checked.
+    pub service_accounts: ServiceAccounts,
+    /// Whether a request without credentials goes on as `system:anonymous`. It never does under
+    /// [`Authorization::AlwaysAllow`].
+    pub anonymous_auth: bool,
+    /// What users outside `system:masters` may do.
+    pub authorization: Authorization,
+    /// Which requests are recorded, and where.
+    pub audit: Option<Audit>,
     /// The port that the server listens on, which the `kubernetes` Service points at.
     pub secure_port: u16,
     /// Where Services get their addresses: one CIDR, or one of each family with a comma between.
@@ -19,6 +28,18 @@ pub struct Config {
     pub controllers: Controllers,
     /// Which admission plugins run.
     pub admission_plugins: AdmissionPlugins,
+}
+
+/// How requests are authorized. Each mode allows all that the one before it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Authorization {
+    /// Nothing is allowed.
+    AlwaysDeny,
+    /// Roles and their bindings decide.
+    #[default]
+    Rbac,
+    /// Everything is allowed.
+    AlwaysAllow,
 }
 
 /// The controllers that are otherwise kube-controller-manager's.
@@ -35,6 +56,10 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             tokens: Tokens::default(),
+            service_accounts: ServiceAccounts::default(),
+            anonymous_auth: true,
+            authorization: Authorization::Rbac,
+            audit: None,
             secure_port: 6443,
             service_cluster_ip_range: "10.0.0.0/24".into(),
             allow_privileged: true,

@@ -3,7 +3,10 @@
 //! A request passes the `filters`, is matched to a resource of the `registry` by `routes`, and then is a `read`
 //! or a `write`. Built-in kinds and custom ones take the same path.
 
+mod access;
+mod accounts;
 mod admission;
+mod audit;
 mod cache;
 mod cluster;
 mod conditions;
@@ -22,10 +25,12 @@ mod server;
 mod services;
 mod write;
 
+pub use accounts::ServiceAccounts;
 pub use admission::{AdmissionPlugins, AdmissionPluginsError};
-pub use config::{Config, Controllers};
+pub use audit::{Audit, AuditPolicy, AuditPolicyError};
+pub use config::{Authorization, Config, Controllers};
 pub use filters::{Tokens, TokensError};
-pub use home::{Credentials, Home, HomeError, Kubeconfig};
+pub use home::{Credentials, Home, HomeError, Kubeconfig, Supplied};
 pub use reply::Body;
 pub use server::{Handler, Server, StartError};
 

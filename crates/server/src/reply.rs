@@ -95,6 +95,34 @@ impl Reply {
         self
     }
 
+    pub(crate) fn code(&self) -> u16 {
+        self.code
+    }
+
+    pub(crate) fn is_watch(&self) -> bool {
+        matches!(self.content, Content::Events(_))
+    }
+
+    /// The whole body, which is gathered if it comes in chunks. A watch has none.
+    pub(crate) async fn gather(&mut self) -> Result<Bytes> {
+        let whole = match &mut self.content {
+            Content::Whole(body) => return Ok(body.clone()),
+            Content::Events(_) => return Ok(Bytes::new()),
+            Content::Chunks(chunks) => Bytes::from(chunks.try_collect::<Vec<_>>().await?.concat()),
+        };
+        self.content = Content::Whole(whole.clone());
+        Ok(whole)
+    }
+
+    /// Keeps `companion` alive for as long as the body is being streamed.
+    pub(crate) fn holding(mut self, companion: impl Send + 'static) -> Self {
+        if let Content::Chunks(chunks) | Content::Events(chunks) = &mut self.content {
+            let stream = std::mem::replace(chunks, stream::empty().boxed());
+            *chunks = stream.inspect(move |_| _ = &companion).boxed();
+        }
+        self
+    }
+
     pub(crate) fn into_response(mut self, request: &Request) -> Response<Body> {
         for warning in warning_headers(request.warnings.take()) {
             self.headers.append(header::WARNING, warning);

@@ -81,6 +81,18 @@ impl Store {
         Ok((state.changes(after)?, state.revision))
     }
 
+    /// Like [`Self::changes`], for `collections` alone. What other collections forget does not make this expire.
+    pub fn changes_in(&self, collections: &[&str], after: Revision) -> Result<(Vec<Event>, Revision), ReadError> {
+        let (state, mut events) = (self.pipeline.state.read(), Vec::new());
+        for (name, collection) in collections.iter().filter_map(|name| state.collections.get_key_value(*name)) {
+            if collection.last_change() > after {
+                state.check_readable(name, after)?;
+                events.extend(collection.events_after(after).cloned());
+            }
+        }
+        Ok((events, state.revision))
+    }
+
     /// The names of the collections that have ever been used.
     pub fn collections(&self) -> Vec<Str> {
         self.pipeline.state.read().collections.keys().cloned().collect()

@@ -48,6 +48,8 @@ pub struct Peer {
     pub address: SocketAddr,
     /// Whom its certificate names, if it presented a valid one.
     pub user: Option<User>,
+    /// Whether it presented a certificate, valid or not.
+    pub has_certificate: bool,
 }
 
 type Stream = TlsStream<BufReader<TcpStream>>;
@@ -65,8 +67,9 @@ where
     B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
 {
     let stream = timeout(HANDSHAKE_TIMEOUT, handshake(tcp, &tls)).await??;
-    let user = stream.get_ref().1.peer_certificates().and_then(|chain| tls.user(chain));
-    let peer = Arc::new(Peer { address, user });
+    let chain = stream.get_ref().1.peer_certificates();
+    let peer =
+        Arc::new(Peer { address, user: chain.and_then(|chain| tls.user(chain)), has_certificate: chain.is_some() });
     let service = service_fn(move |request| handler(request, peer.clone()).map(Ok::<_, Infallible>));
 
     if is_http2(&stream) {

@@ -54,7 +54,7 @@ pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Value, DecodeError> 
 }
 
 /// Reads an enveloped object of the kind that it says it is, in any release.
-pub(crate) fn read_any(bytes: &[u8]) -> Result<Value, DecodeError> {
+pub fn read_any(bytes: &[u8]) -> Result<Value, DecodeError> {
     let [api_version, kind] = envelope::open(bytes)?.0.map(tree::text);
     // Kubernetes lends the kinds of `meta.k8s.io`, such as `Status`, to every group.
     let id = [&api_version, "meta.k8s.io/v1"].into_iter().find_map(|group| Releases::Any.kind(group, &kind));

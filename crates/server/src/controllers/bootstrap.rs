@@ -1,6 +1,6 @@
 //! The objects that a new cluster has.
 
-use futures_util::future::{try_join, try_join_all};
+use futures_util::future::{try_join_all, try_join3};
 use skeg_core::time::{self, Timestamp};
 use skeg_core::{Value, value};
 
@@ -9,7 +9,7 @@ use crate::Result;
 use crate::cluster::Cluster;
 use crate::registry::{Known, NAMESPACES, SERVICE_CIDRS, SERVICES};
 use crate::request::DeleteOptions;
-use crate::write;
+use crate::{access, write};
 
 const PRIORITY_CLASSES: Known = Known("scheduling.k8s.io/v1", "priorityclasses");
 const OWN_NAME: &str = "kubernetes";
@@ -27,8 +27,10 @@ pub(super) async fn create_first_objects(cluster: &Cluster) -> Result<()> {
     });
     let independent =
         try_join_all(namespaces.iter().chain(&classes).map(|(kind, object)| ensure(cluster, *kind, object)));
-    try_join(independent, service_range(cluster)).await?;
-    try_join(own_service(cluster), mark_range_ready(cluster)).await.map(drop)
+    // The roles are worked out while the namespaces wait for the disk.
+    let roles = async { access::default_policy(cluster) };
+    let (_, (), roles) = try_join3(independent, service_range(cluster), roles).await?;
+    try_join3(own_service(cluster), mark_range_ready(cluster), roles.install(cluster)).await.map(drop)
 }
 
 /// A range cannot be edited, so one from an earlier start with another setting is replaced.

@@ -2,7 +2,6 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use http::header;
 use skeg_core::{Value, map};
 use skeg_schema::Subresource;
 
@@ -11,10 +10,9 @@ use crate::registry::{Group, GroupVersion, Served};
 use crate::request::Request;
 
 pub(super) fn core_versions(request: &Request) -> Value {
-    let address = request.head.uri.authority().map(|authority| authority.as_str()).or(request.header(header::HOST));
     map! {
         "kind": "APIVersions",
-        "serverAddressByClientCIDRs": vec![map! {"clientCIDR": "0.0.0.0/0", "serverAddress": address.unwrap_or_default()}],
+        "serverAddressByClientCIDRs": vec![map! {"clientCIDR": "0.0.0.0/0", "serverAddress": request.host()}],
         "versions": vec!["v1"],
     }
 }

@@ -10,11 +10,11 @@ use http::header;
 use skeg_codec::{Format, View};
 use skeg_core::{Value, map};
 
-use crate::Result;
 use crate::cluster::Cluster;
 use crate::registry::Catalog;
 use crate::reply::Reply;
 use crate::request::Request;
+use crate::{Result, accounts};
 
 /// Nothing comes back for a path that is none of these.
 pub(crate) fn answer(cluster: &Cluster, request: &Request, path: &str) -> Option<Result<Reply>> {
@@ -30,6 +30,8 @@ pub(crate) fn answer(cluster: &Cluster, request: &Request, path: &str) -> Option
     let document = match Vec::from_iter(path.split('/'))[..] {
         [""] => paths(&catalog),
         ["version"] => version(),
+        [".well-known", "openid-configuration"] => return accounts::openid_configuration(&cluster.issuer, request),
+        ["openid", "v1", "jwks"] => return accounts::key_set(&cluster.issuer),
         ["api"] if wants_aggregated() => return Some(Ok(aggregated::reply(request, core))),
         ["apis"] if wants_aggregated() => return Some(Ok(aggregated::reply(request, named))),
         ["api"] => groups::core_versions(request),

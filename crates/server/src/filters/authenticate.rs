@@ -1,61 +1,63 @@
 //! Who a request comes from.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use http::header;
-use skeg_core::{Reason, Status, Str, User};
+use skeg_core::{Reason, Status, User};
 use skeg_transport::Peer;
 
-use super::{Tokens, authorize};
-use crate::Result;
+use crate::access::{ANONYMOUS, authenticated};
+use crate::accounts::Rejection;
+use crate::cluster::Cluster;
 use crate::request::Request;
+use crate::{Authorization, Result};
 
-pub(super) const AUTHENTICATED: &str = "system:authenticated";
-const UNAUTHENTICATED: &str = "system:unauthenticated";
-const ANONYMOUS: &str = "system:anonymous";
+static NOBODY: LazyLock<Arc<User>> =
+    LazyLock::new(|| Arc::new(authenticated(User { name: ANONYMOUS.into(), ..User::default() })));
 
-/// Adds the group that says whether the user is known.
-pub(super) fn authenticated(mut user: User) -> Arc<User> {
-    if !user.is_in(AUTHENTICATED) && !user.is_in(UNAUTHENTICATED) {
-        user.groups.push(if user.name == ANONYMOUS { UNAUTHENTICATED } else { AUTHENTICATED }.into());
-    }
-    Arc::new(user)
-}
-
-/// A client certificate counts first, then a token. With neither, the user is anonymous.
-pub(super) fn authenticate(tokens: &Tokens, request: &Request, peer: &Peer) -> Result<Arc<User>> {
+/// A client certificate counts first, then a token. Only a caller who shows neither can be anonymous.
+pub(super) fn authenticate(cluster: &Cluster, request: &Request, peer: &Peer) -> Result<Arc<User>> {
     if let Some(user) = &peer.user {
-        return Ok(authenticated(user.clone()));
+        return Ok(Arc::new(authenticated(user.clone())));
     }
-    match request.header(header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-            tokens.user(token.trim()).ok_or_else(|| Status::new(Reason::Unauthorized, "Unauthorized"))
-        }
-        _ => Ok(authenticated(User { name: ANONYMOUS.into(), ..User::default() })),
-    }
+    let config = &cluster.config;
+    let user = match token(request) {
+        Some(token) => config
+            .tokens
+            .user(token)
+            .or_else(|| cluster.issuer.verify(cluster, token, cluster.issuer.audiences()).ok().map(|(user, _)| user)),
+        None if peer.has_certificate || !config.anonymous_auth => None,
+        None => (config.authorization != Authorization::AlwaysAllow).then(|| NOBODY.clone()),
+    };
+    user.ok_or_else(|| Status::new(Reason::Unauthorized, "Unauthorized"))
 }
 
-/// The user that the `Impersonate-` headers name, if there are any and `user` may act as others.
-pub(super) fn impersonate(user: Arc<User>, request: &Request) -> Result<Arc<User>> {
-    let mut wanted: Option<User> = None;
-    for (name, value) in &request.head.headers {
-        let Some(part) = name.as_str().strip_prefix("impersonate-") else { continue };
-        let (wanted, value) = (wanted.get_or_insert_default(), Str::from_utf8_lossy(value.as_bytes()));
-        match (part, part.strip_prefix("extra-")) {
-            ("user", _) => wanted.name = value,
-            ("uid", _) => wanted.uid = value,
-            ("group", _) => wanted.groups.push(value),
-            (_, Some(key)) => {
-                let key = percent_encoding::percent_decode_str(key).decode_utf8_lossy();
-                wanted.extra.entry(key.into()).or_default().push(value);
-            }
-            _ => {}
-        }
+/// Says what a caller who was refused had shown, for the audit log.
+pub(super) fn failure(request: &Request, peer: &Peer) -> Status {
+    let shown = [token(request).map(|_| "bearer"), peer.has_certificate.then_some("x509")];
+    let message = match Vec::from_iter(shown.into_iter().flatten()).join(", ") {
+        shown if shown.is_empty() => "Authentication failed, no credentials provided".into(),
+        shown => format!("Authentication failed, attempted: {shown}"),
+    };
+    Status::new(Reason::Unauthorized, message)
+}
+
+fn token(request: &Request) -> Option<&str> {
+    let (scheme, token) = request.header(header::AUTHORIZATION)?.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// The user of `token`, and those of `audiences` that it is for. A static token is for this server alone.
+pub(crate) fn bearer<'a>(
+    cluster: &Cluster,
+    token: &str,
+    audiences: &'a [String],
+) -> Result<(Arc<User>, Vec<&'a str>), Rejection> {
+    let own = Vec::from_iter(
+        audiences.iter().filter(|wanted| cluster.issuer.audiences().contains(wanted)).map(String::as_str),
+    );
+    match cluster.config.tokens.user(token) {
+        Some(user) if !own.is_empty() => Ok((user, own)),
+        _ => cluster.issuer.verify(cluster, token, audiences),
     }
-    let Some(wanted) = wanted else { return Ok(user) };
-    if wanted.name.is_empty() {
-        return Err(Status::bad_request("impersonating a group, uid or extra needs Impersonate-User too"));
-    }
-    authorize::impersonation(&user, &wanted)?;
-    Ok(authenticated(wanted))
 }

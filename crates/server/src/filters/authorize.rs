@@ -1,45 +1,54 @@
-//! What a user may do: masters anything, other known users read discovery, and anyone health and version.
+//! A request as an action that is allowed or not.
 
-use http::Method;
-use skeg_core::{Reason, Status, User};
+use serde::Deserialize;
+use skeg_core::selector::FieldSelector;
+use skeg_core::{Str, User};
 
-use super::authenticate::AUTHENTICATED;
 use crate::Result;
-use crate::request::Route;
+use crate::access::{self, Action, Decision, ResourceAction};
+use crate::cluster::Cluster;
+use crate::request::{Request, Route, Verb};
 
-pub(crate) const MASTERS: &str = "system:masters";
-
-pub(super) fn authorize(user: &User, method: &Method, route: &Route<'_>) -> Result<()> {
-    match route {
-        _ if user.is_in(MASTERS) => Ok(()),
-        Route::Other(path) if method == Method::GET && may_read(user, path) => Ok(()),
-        Route::Other(path) => {
-            let verb = method.as_str().to_lowercase();
-            let message = format!("forbidden: User {:?} cannot {verb} path {:?}", user.name, format!("/{path}"));
-            Err(Status::new(Reason::Forbidden, message).with_causes([]))
-        }
-        Route::Resource(target) => {
-            let why = refusal(user, target.verb.name(), &target.full_resource(), target.group, target.namespace);
-            Err(Status::forbidden(target.group, target.resource, target.name, why))
-        }
+/// What `request` asks for. `path` is its whole path, decoded, and `spare` keeps a word that is not in the path.
+pub(super) fn action<'a>(request: &Request, route: &Route<'a>, path: &'a str, spare: &'a mut Str) -> Action<'a> {
+    let Route::Resource(target) = *route else {
+        *spare = Str::from_str_to_lowercase(request.head.method.as_str());
+        return Action::Path { verb: spare, path };
+    };
+    let mut name = target.name;
+    if name.is_empty() && matches!(target.verb, Verb::List | Verb::Watch) {
+        *spare = selected_name(request).unwrap_or_default();
+        name = spare;
     }
+    // A namespace is within itself, so that a RoleBinding in it can grant access to it.
+    let is_namespace = target.resource == "namespaces" && target.namespace.is_empty();
+    Action::Resource(ResourceAction {
+        verb: target.verb.name(),
+        group: target.group,
+        resource: target.resource,
+        subresource: target.subresource,
+        namespace: if is_namespace { target.name } else { target.namespace },
+        name,
+    })
 }
 
-pub(super) fn impersonation(user: &User, wanted: &User) -> Result<()> {
-    if user.is_in(MASTERS) {
-        return Ok(());
+/// The one name that a list or watch is limited to, which lets `resourceNames` allow it.
+fn selected_name(request: &Request) -> Option<Str> {
+    #[derive(Default, Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Selecting {
+        field_selector: Option<String>,
     }
-    Err(Status::forbidden("", "users", &wanted.name, refusal(user, "impersonate", "users", "", "")))
+    let selector: FieldSelector = request.query::<Selecting>().ok()?.field_selector?.parse().ok()?;
+    selector.required_value("metadata.name").map(Str::from)
 }
 
-fn may_read(user: &User, path: &str) -> bool {
-    let root = path.split('/').next().unwrap_or_default();
-    matches!(path, "healthz" | "livez" | "readyz" | "version")
-        || (matches!(root, "api" | "apis" | "openapi") && user.is_in(AUTHENTICATED))
-}
-
-fn refusal(user: &User, verb: &str, resource: &str, group: &str, namespace: &str) -> String {
-    let scope =
-        if namespace.is_empty() { "at the cluster scope".into() } else { format!("in the namespace {namespace:?}") };
-    format!("User {:?} cannot {verb} resource {resource:?} in API group {group:?} {scope}", user.name)
+pub(super) fn authorize(cluster: &Cluster, user: &User, action: &Action<'_>, request: &Request) -> Result<()> {
+    if !request.annotations.are_kept() {
+        return access::require(cluster, user, action);
+    }
+    let Decision { allowed, reason } = access::decide(cluster, user, action);
+    request.annotations.add("authorization.k8s.io/decision", if allowed { "allow" } else { "forbid" });
+    request.annotations.add("authorization.k8s.io/reason", &reason);
+    if allowed { Ok(()) } else { Err(action.refusal(user, &reason)) }
 }

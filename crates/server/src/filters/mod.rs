@@ -2,6 +2,7 @@
 
 mod authenticate;
 mod authorize;
+mod impersonate;
 mod tokens;
 
 use std::error::Error;
@@ -12,12 +13,13 @@ use bytes::Bytes;
 use http::Response;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use percent_encoding::percent_decode_str;
-use skeg_core::{Reason, Status, User};
+use skeg_core::{Reason, Status, Str, User};
 use skeg_transport::Peer;
 
-pub(crate) use authorize::MASTERS;
+pub(crate) use authenticate::bearer;
 pub use tokens::{Tokens, TokensError};
 
+use crate::audit::Trail;
 use crate::cluster::Cluster;
 use crate::reply::{Body, Reply};
 use crate::request::{Request, Route};
@@ -32,25 +34,36 @@ where
     B: hyper::body::Body<Data = Bytes, Error: Into<Box<dyn Error + Send + Sync>>> + Unpin,
 {
     let (head, body) = request.into_parts();
-    let mut request = Request { head, body: Bytes::new(), warnings: Default::default() };
+    let (mut request, mut trail) = (Request::new(head), None);
     let body = Limited::new(body, MAX_BODY);
-    let answer = tokio::time::timeout(TIMEOUT, answer(&cluster, &mut request, body, &peer)).await;
+    let answer = tokio::time::timeout(TIMEOUT, answer(&cluster, &mut request, body, &peer, &mut trail)).await;
     let timed_out =
         |_| Err(Status::new(Reason::Timeout, "Timeout: request did not complete within the allotted timeout"));
-    let reply = answer.unwrap_or_else(timed_out).unwrap_or_else(|status| Reply::failure(&status, &request));
+    let answer = answer.unwrap_or_else(timed_out);
+    let reply = match trail {
+        Some(trail) => Box::pin(trail.conclude(answer, &request)).await,
+        None => answer.unwrap_or_else(|status| Reply::failure(&status, &request)),
+    };
     reply.into_response(&request)
 }
 
-async fn answer<B>(cluster: &Arc<Cluster>, request: &mut Request, mut body: B, peer: &Peer) -> Result<Reply>
+async fn answer<B>(
+    cluster: &Arc<Cluster>,
+    request: &mut Request,
+    mut body: B,
+    peer: &Peer,
+    trail: &mut Option<Trail>,
+) -> Result<Reply>
 where
     B: hyper::body::Body<Data = Bytes, Error = Box<dyn Error + Send + Sync>> + Unpin,
 {
     let uri = request.head.uri.clone();
     let path = percent_decode_str(uri.path()).decode_utf8_lossy();
     let route = Route::of(request, &path);
-    match admit(cluster, request, peer, &route) {
+    match admit(cluster, request, peer, &route, &path, trail) {
         Ok(user) => {
             request.body = body.collect().await.map_err(|error| unreadable(&*error))?.to_bytes();
+            trail.iter_mut().for_each(|trail| trail.note_body(request));
             routes::answer(cluster, request, &user, route).await
         }
         Err(refusal) => {
@@ -61,10 +74,28 @@ where
     }
 }
 
-fn admit(cluster: &Cluster, request: &Request, peer: &Peer, route: &Route<'_>) -> Result<Arc<User>> {
-    let user = authenticate::authenticate(&cluster.config.tokens, request, peer)?;
-    let user = authenticate::impersonate(user, request)?;
-    authorize::authorize(&user, &request.head.method, route)?;
+/// Finds out as whom the request goes on, if at all, and begins its audit `trail`.
+fn admit(
+    cluster: &Cluster,
+    request: &mut Request,
+    peer: &Peer,
+    route: &Route<'_>,
+    path: &str,
+    trail: &mut Option<Trail>,
+) -> Result<Arc<User>> {
+    let mut spare = Str::default();
+    let action = authorize::action(request, route, path, &mut spare);
+    let caller = authenticate::authenticate(cluster, request, peer);
+    if let Some(audit) = &cluster.config.audit {
+        let caller = caller.as_deref().map_err(|_| authenticate::failure(request, peer));
+        *trail = Trail::begin(audit, request, peer, route, &action, caller);
+    }
+    let mut user = caller?;
+    if let Some(other) = impersonate::impersonate(cluster, &user, request)? {
+        trail.iter_mut().for_each(|trail| trail.note_impersonation(&other));
+        user = Arc::new(other);
+    }
+    authorize::authorize(cluster, &user, &action, request)?;
     Ok(user)
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use skeg_core::User;
 
-use super::authenticate::authenticated;
+use crate::access::authenticated;
 
 /// Static bearer tokens, and whom each stands for.
 #[derive(Clone, Default)]
@@ -36,7 +36,7 @@ impl Tokens {
             };
             let groups = groups.split(',').map(str::trim).filter(|group| !group.is_empty()).map(Into::into).collect();
             let user = User { name: name.into(), uid: uid.into(), groups, ..User::default() };
-            if tokens.insert(token.to_owned(), authenticated(user)).is_some() {
+            if tokens.insert(token.to_owned(), Arc::new(authenticated(user))).is_some() {
                 return refuse("repeats the token of an earlier line");
             }
         }

@@ -9,17 +9,19 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use skeg_transport::{Authority, Identity, TlsError};
+use skeg_transport::{Authority, Identity, SigningKey, TlsError};
 
-pub use self::credentials::Credentials;
+pub use self::credentials::{Credentials, Supplied};
 use self::file::Durability;
 pub use self::kubeconfig::Kubeconfig;
 
 const PRIVATE: u32 = 0o700;
-/// The authority's key and certificate. They share a file so that a crash cannot leave one without the other.
+/// The authority's key and certificate, then the key that signs tokens. They share a file, so that they take one
+/// fsync and a crash cannot leave one without the others.
 const AUTHORITY: &str = "authority.key";
 /// A copy of the authority's certificate, for clients that read no kubeconfig.
 const CERTIFICATE: &str = "ca.crt";
+const END_OF_AUTHORITY: &str = "-----END CERTIFICATE-----";
 const KUBECONFIG: &str = "kubeconfig";
 const STORE: &str = "store";
 
@@ -106,24 +108,28 @@ impl Home {
         self.path.join(KUBECONFIG)
     }
 
-    /// The folder's certificate authority, which is generated on first use and then never changes.
-    pub fn authority(&self) -> Result<Authority, HomeError> {
+    /// The folder's certificate authority and its key for service account tokens. They are generated on first use,
+    /// and then never change.
+    pub fn keys(&self) -> Result<(Authority, SigningKey), HomeError> {
         let path = self.path.join(AUTHORITY);
-        let authority = match fs::read(&path) {
+        match fs::read(&path) {
             Ok(bytes) => {
-                let pem = String::from_utf8_lossy(&bytes).into_owned();
-                let loaded = Authority::load(&Identity { certificate: pem.clone(), key: pem });
-                loaded.map_err(|error| HomeError::Damaged { path, error })?
+                let pem = String::from_utf8_lossy(&bytes);
+                let load = || {
+                    let authority = Authority::load(&Identity { certificate: pem.to_string(), key: pem.to_string() })?;
+                    let (_, rest) = pem.split_once(END_OF_AUTHORITY).unwrap_or_default();
+                    Ok((authority, SigningKey::from_pem(rest.as_bytes())?))
+                };
+                load().map_err(|error| HomeError::Damaged { path, error })
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                let authority = Authority::generate("skeg-ca")?;
+                let (authority, (signing_key, pem)) = (Authority::generate("skeg-ca")?, SigningKey::generate()?);
                 let Identity { certificate, key } = authority.identity();
-                file::replace(&path, &format!("{key}{certificate}"), Durability::Synced)?;
-                authority
+                file::replace(&path, &format!("{key}{certificate}{pem}"), Durability::Synced)?;
+                Ok((authority, signing_key))
             }
-            Err(error) => return Err(HomeError::Io { path, error }),
-        };
-        Ok(authority)
+            Err(error) => Err(HomeError::Io { path, error }),
+        }
     }
 
     /// Leaves the authority's certificate in the folder, for tools such as curl.

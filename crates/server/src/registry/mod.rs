@@ -31,6 +31,7 @@ impl Known {
 }
 
 pub(crate) const CLAIM_TEMPLATES: Known = Known("resource.k8s.io/v1", "resourceclaimtemplates");
+pub(crate) const CLUSTER_ROLES: Known = Known("rbac.authorization.k8s.io/v1", "clusterroles");
 pub(crate) const DEFINITIONS: Known = Known("apiextensions.k8s.io/v1", "customresourcedefinitions");
 pub(crate) const NAMESPACES: Known = Known("v1", "namespaces");
 pub(crate) const PODS: Known = Known("v1", "pods");

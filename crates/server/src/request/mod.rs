@@ -3,13 +3,15 @@
 mod options;
 mod target;
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use http::{HeaderName, header};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use skeg_codec::{Accepted, Format, View};
-use skeg_core::{Reason, Status};
+use skeg_core::{Map, Reason, Status};
 
 pub(crate) use options::{DeleteOptions, FieldValidation, ListOptions, WriteOptions, parse_revision};
 pub(crate) use target::{Route, Target, Verb};
@@ -20,6 +22,32 @@ pub(crate) struct Request {
     pub(crate) head: http::request::Parts,
     pub(crate) body: Bytes,
     pub(crate) warnings: Warnings,
+    pub(crate) annotations: Annotations,
+}
+
+/// Remarks for the audit log. They are dropped unless the request is audited.
+#[derive(Clone, Default)]
+pub(crate) struct Annotations(Option<Arc<Mutex<Map>>>);
+
+impl Annotations {
+    pub(crate) fn kept() -> Self {
+        Self(Some(Arc::default()))
+    }
+
+    pub(crate) fn are_kept(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// The first value of a key stands.
+    pub(crate) fn add(&self, key: &str, value: &str) {
+        if let Some(mut kept) = self.0.as_deref().map(Mutex::lock).filter(|kept| !kept.contains_key(key)) {
+            kept.insert(key, value);
+        }
+    }
+
+    pub(crate) fn to_map(&self) -> Map {
+        self.0.as_ref().map(|kept| kept.lock().clone()).unwrap_or_default()
+    }
 }
 
 /// Remarks for the client, which are sent whether or not the request succeeds.
@@ -37,6 +65,16 @@ impl Warnings {
 }
 
 impl Request {
+    /// A request whose body is yet to be read.
+    pub(crate) fn new(head: http::request::Parts) -> Self {
+        Self { head, body: Bytes::new(), warnings: Warnings::default(), annotations: Annotations::default() }
+    }
+
+    /// The host and port by which the client knows this server.
+    pub(crate) fn host(&self) -> &str {
+        self.head.uri.authority().map(|authority| authority.as_str()).or(self.header(header::HOST)).unwrap_or_default()
+    }
+
     pub(crate) fn header(&self, name: HeaderName) -> Option<&str> {
         self.head.headers.get(name)?.to_str().ok()
     }

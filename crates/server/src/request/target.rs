@@ -128,7 +128,7 @@ mod tests {
 
     fn read(method: &str, uri: &str) -> String {
         let head = http::Request::builder().method(method).uri(uri).body(()).unwrap().into_parts().0;
-        let request = Request { head, body: Default::default(), warnings: Default::default() };
+        let request = Request::new(head);
         match Route::of(&request, request.head.uri.path()) {
             Route::Resource(t) => [t.verb.name(), t.group, t.namespace, &t.full_resource(), t.name].join("|"),
             Route::Other(path) => path.into(),

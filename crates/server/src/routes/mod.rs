@@ -16,7 +16,7 @@ use crate::cluster::Cluster;
 use crate::registry::Served;
 use crate::reply::Reply;
 use crate::request::{Request, Route, Target, Verb};
-use crate::{Result, discovery, pods};
+use crate::{Result, accounts, discovery, pods};
 
 pub(crate) async fn answer(cluster: &Arc<Cluster>, request: &Request, user: &User, route: Route<'_>) -> Result<Reply> {
     let target = match route {
@@ -57,8 +57,8 @@ async fn dispatch(call: Call<'_>) -> Result<Reply> {
             "{} needs a kubelet, and skeg is only an API server: it stores Pods, and nothing runs them",
             call.target.full_resource()
         ))),
-        ("serviceaccounts", "token") => reviews::answer(&call),
-        _ if call.served.api.verbs == ["create"] => reviews::answer(&call),
+        ("serviceaccounts", "token") => Box::pin(accounts::request_token(&call)).await,
+        _ if call.served.api.verbs == ["create"] => Box::pin(reviews::answer(&call)).await,
         _ => objects::answer(&call).await,
     }
 }

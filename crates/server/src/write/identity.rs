@@ -25,17 +25,23 @@ pub(super) enum Naming {
     Retried,
 }
 
-/// Makes the object's name and namespace those of the path, or refuses it.
-pub(super) fn match_path(write: &Write<'_>, object: &mut Value) -> Result<()> {
-    if write.namespace.is_empty() {
+/// Makes the object's namespace that of the path, or refuses it.
+pub(crate) fn match_namespace(namespace: &str, object: &mut Value) -> Result<()> {
+    if namespace.is_empty() {
         object.remove("metadata.namespace");
     } else if object.namespace().is_empty() {
-        object.set("metadata.namespace", write.namespace);
-    } else if object.namespace() != write.namespace {
+        object.set("metadata.namespace", namespace);
+    } else if object.namespace() != namespace {
         return Err(Status::bad_request(
             "the namespace of the provided object does not match the namespace sent on the request",
         ));
     }
+    Ok(())
+}
+
+/// Makes the object's name and namespace those of the path, or refuses it.
+pub(super) fn match_path(write: &Write<'_>, object: &mut Value) -> Result<()> {
+    match_namespace(write.namespace, object)?;
     match (object.name(), write.name) {
         (given, wanted) if wanted.is_empty() || given == wanted => Ok(()),
         ("", wanted) => {

@@ -16,6 +16,7 @@ pub(crate) use change::{Change, PatchStyle, Source};
 pub(crate) use commit::{Outcome, modify};
 pub(crate) use delete::{Deleted, FOREGROUND, ORPHAN, check_preconditions, delete, delete_all, orphaning_warning};
 pub(crate) use form::Form;
+pub(crate) use identity::match_namespace;
 pub(crate) use scale::{scale_of, scale_schema};
 
 use self::conversions::Conversions;
@@ -23,7 +24,7 @@ use crate::admission::{self, Attributes, Caller, Operation};
 use crate::cluster::Cluster;
 use crate::registry::{CLAIM_TEMPLATES, NAMESPACES, Object, RESOURCE_CLAIMS, SERVICES, Served};
 use crate::request::{Warnings, WriteOptions};
-use crate::{Result, services};
+use crate::{Result, access, services};
 
 /// One write to one object.
 pub(crate) struct Write<'a> {
@@ -127,6 +128,7 @@ impl<'a> Write<'a> {
         if self.served.is(SERVICES) {
             services::allocate(self.cluster, &mut object, old, self.options.dry_run, &mut transaction)?;
         }
+        access::check_write(self, change, &object, old)?;
         self.validate(&object, &write)?;
         match old.filter(|_| self.subresource == "scale") {
             Some(old) => Box::pin(scale::admit(self, &object, old, &mut transaction)).await?,

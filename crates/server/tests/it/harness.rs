@@ -60,7 +60,7 @@ impl Api {
 
     pub(crate) async fn open(&self, request: Request<Bytes>) -> http::Response<Body> {
         let admin = User { name: "admin".into(), groups: vec!["system:masters".into()], ..User::default() };
-        let peer = Peer { address: ([127, 0, 0, 1], 1).into(), user: Some(admin) };
+        let peer = Peer { address: ([127, 0, 0, 1], 1).into(), user: Some(admin), has_certificate: true };
         self.server.handler().handle(request.map(Full::new), Arc::new(peer)).await
     }
 

@@ -1,6 +1,5 @@
 use std::time::{Duration, SystemTime};
 
-use pem::{EncodeConfig, LineEnding, Pem};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
     KeyUsagePurpose, PKCS_ECDSA_P256_SHA256, PublicKeyData,
@@ -39,12 +38,7 @@ impl Authority {
         if !sound {
             return Err(TlsError::Mismatch);
         }
-        // Encoded afresh, so that a key that shared the certificate's text is never handed out with it.
-        let certificate = pem::encode_config(
-            &Pem::new("CERTIFICATE", &*chain[0]),
-            EncodeConfig::new().set_line_ending(LineEnding::LF),
-        );
-        let identity = Identity { certificate, key: key.serialize_pem() };
+        let identity = Identity { certificate: identity.chain()?, key: key.serialize_pem() };
         Ok(Self { identity, issuer: Issuer::from_ca_cert_der(&chain[0], key).map_err(TlsError::Issue)? })
     }
 
@@ -80,7 +74,7 @@ impl Authority {
 }
 
 /// rcgen's default is P-384, with which each signature takes about a millisecond.
-fn new_key() -> Result<KeyPair, TlsError> {
+pub(super) fn new_key() -> Result<KeyPair, TlsError> {
     KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(TlsError::Issue)
 }
 

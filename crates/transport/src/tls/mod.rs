@@ -2,6 +2,7 @@
 
 mod authority;
 mod client;
+mod keys;
 mod server;
 mod trust;
 
@@ -14,6 +15,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 pub use self::authority::Authority;
 pub use self::client::ClientTls;
+pub use self::keys::{PublicKey, SigningKey};
 pub use self::server::ServerTls;
 
 /// A certificate and its private key.
@@ -26,6 +28,13 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// The certificates, encoded afresh, so that a key that shares their text is never handed out with them.
+    pub fn chain(&self) -> Result<String, TlsError> {
+        let style = ::pem::EncodeConfig::new().set_line_ending(::pem::LineEnding::LF);
+        let encode = |der: &CertificateDer<'_>| ::pem::encode_config(&::pem::Pem::new("CERTIFICATE", &**der), style);
+        Ok(certificates(self.certificate.as_bytes())?.iter().map(encode).collect())
+    }
+
     fn parse(&self) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>), TlsError> {
         let key = PrivateKeyDer::from_pem_slice(without_bom(self.key.as_bytes())).map_err(TlsError::Key)?;
         Ok((certificates(self.certificate.as_bytes())?, key))
@@ -41,6 +50,9 @@ pub enum TlsError {
     /// The text holds no private key, or a malformed one.
     #[error("cannot read a PEM private key: {0}")]
     Key(pem::Error),
+    /// The text holds no key for tokens, or one of another type.
+    #[error("expected a PEM key of the type P-256, P-384, or RSA with 2048 bits or more")]
+    TokenKey,
     /// An authority's certificate does not go with its key.
     #[error("the certificate was not signed by its key")]
     Mismatch,

@@ -9,10 +9,8 @@ use skeg_store::{Page, Record};
 use crate::Result;
 use crate::cluster::Cluster;
 use crate::controllers::unless_gone;
-use crate::registry::Known;
+use crate::registry::CLUSTER_ROLES;
 use crate::write::{Change, Write};
-
-pub(super) const CLUSTER_ROLES: Known = Known("rbac.authorization.k8s.io/v1", "clusterroles");
 
 pub(super) fn selectors(aggregation_rule: &Value) -> Vec<LabelSelector> {
     aggregation_rule["clusterRoleSelectors"]

@@ -8,10 +8,10 @@ use skeg_core::{Str, Value};
 use skeg_queue::Queue;
 use skeg_store::{Key, Page, Record, Revision, Scope};
 
-use super::aggregation::{CLUSTER_ROLES, selectors};
+use super::aggregation::selectors;
 use super::{NEW_REFERENCE_DELAY, Task};
 use crate::cluster::Cluster;
-use crate::registry::{DEFINITIONS, Known, NAMESPACES, SERVICE_ACCOUNTS};
+use crate::registry::{CLUSTER_ROLES, DEFINITIONS, Known, NAMESPACES, SERVICE_ACCOUNTS};
 use crate::write::{FOREGROUND, ORPHAN};
 
 #[derive(Default)]
