@@ -1,5 +1,7 @@
 //! From tokens to a tree, by precedence climbing. The first mistake ends the parse.
 
+#![expect(clippy::boxed_local, reason = "moving whole nodes between calls would widen every level of the recursion")]
+
 use super::lexer::{Kind, Token};
 use super::quoted::Quoted;
 use super::{Expr, Form, MAX_HEIGHT, RESERVED};

@@ -28,8 +28,9 @@ fn format_prints_as_kubernetes_does() {
         r#"
         '%d%% %x %X %o %b'.format([1u, -255, 'hi', 8, true]) == '1% -ff 6869 10 1'
         '%f %.1f %e'.format([1234567.891, 0.25, 0.00012]) == '1,234,567.891000 0.2 1.200000×10⁻⁰⁴'
-        '%s %s'.format([[1, 'a\x01', 2.5, self.span], self.counts]) == r'[1, "a\x01", 2.500000, duration("5400s")] {"a":1, "b":2}'
-        '%d'.format(['a']) => 1:14: error during formatting: decimal clause can only be used on integers, was given string
+        '%s'.format([[1, 'a\x01', 2.5, self.span]]) == r'[1, "a\x01", 2.500000, duration("5400s")]'
+        '%s'.format([self.counts]) == '{"a":1, "b":2}'
+        '%o'.format(['']) => 1:14: error during formatting: octal clause can only be used on integers, was given string
         '%d %d'.format([1]) => 1:15: index 1 out of range
         '%d'.format([1, 2]) => 1:12: too many arguments supplied to string.format (expected 1, got 2)
         "#,
@@ -58,7 +59,7 @@ fn times_keep_their_offset_and_reach_the_year_9999() {
     assert_table(
         "
         string(self.time) == '2020-02-29T10:20:30.5+02:00' && string(self.day - self.time) == '56369.5s'
-        [self.time.getHours(), self.time.getHours('-00:30'), self.time.getMonth(), self.time.getDayOfWeek()] == [8, 7, 1, 6]
+        [self.time].all(t, [t.getHours(), t.getHours('-00:30'), t.getMonth(), t.getDayOfWeek()] == [8, 7, 1, 6])
         self.span.getMinutes() == 90 && int(timestamp('1969-12-31T23:59:59.5Z')) == -1
         timestamp('9999-12-31T23:59:59Z') + self.span > self.time => timestamp overflow
         self.time.getHours('Nowhere') > 0 => unknown time zone Nowhere
@@ -71,10 +72,11 @@ fn kubernetes_types_parse_and_compare() {
     assert_table(
         "
         isURL('/a') && !isURL('a.b') && url('HTTP://a/b c') == url('http://a/b%20c')
-        [url('http://[::1]:80/é')].all(u, [u.getHostname(), u.getPort(), u.getEscapedPath()] == ['::1', '80', '/%C3%A9'])
+        [url('a://[::1]:8/é')].all(u, [u.getHostname(), u.getPort(), u.getEscapedPath()] == ['::1', '8', '/%C3%A9'])
         url('/?a=1&b&a=%20&c=%zz').getQuery() == {'a': ['1', ' '], 'b': ['']}
         quantity('0.5') == quantity('500m') && quantity('1k').add(24).sub(quantity('1Ki')).asInteger() == 0
-        ['1.5k', '99Ti'].all(q, quantity(q).isInteger()) && !['1000m', '1.5Ki', '100Ti'].exists(q, quantity(q).isInteger())
+        ['1.5k', '99Ti'].all(q, quantity(q).isInteger())
+        !['1000m', '1.5Ki', '100Ti'].exists(q, quantity(q).isInteger())
         quantity('0.3').asApproximateFloat() == 0.30000000000000004 && sign(quantity('-1m')) == -1
         !['010.0.0.1', '::ffff:1.2.3.4', 'fe80::1%e'].exists(a, isIP(a)) && !ip.isCanonical('FD00::A')
         ip('ff12::1').isLinkLocalMulticast() && !ip('255.255.255.255').isGlobalUnicast() && ip('::1').family() == 6

@@ -51,8 +51,9 @@ fn types_cannot_outgrow_memory() {
 
 #[test]
 fn no_text_makes_compiling_or_running_panic() {
-    let parts = r#"self .s .ints .counts .either .?pair [0] [?1] [] {} ( ) [ ] { } , : ? . - ! + == < && in 1 2u .5 'é' b'\ r" '''
-        null a dyn( string( .size() .all(a, .map(a, .optMap(a, .orValue( .format([ '%.2e' .split( .substring( has( é `a`"#;
+    let parts = r#"self .s .ints .counts .either .?pair [0] [?1] [] {} ( ) [ ] { } , : ? . - ! + == < && in 1 2u .5 'é' b'\
+        r" ''' null a dyn( string( .size() .all(a, .map(a, .optMap(a, .orValue( .format([ '%.2e'
+        .split( .substring( has( é `a`"#;
     let parts: Vec<_> = parts.split_whitespace().collect();
     let mut random = fastrand::Rng::with_seed(1);
     let mut ran = 0;

@@ -40,8 +40,9 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 
 static OBJECT: LazyLock<Value> = LazyLock::new(|| {
     value!({
-        "i": 7, "zero": 0, "a-b": 1, "if": 2, "pair": {"k": "a", "v": 1}, "whole": 2, "s": "héllo wörld", "unset": null,
-        "bytes": "aGk=", "time": "2020-02-29T10:20:30.5+02:00", "day": "2020-03-01", "span": "1h30m", "either": "5%",
+        "i": 7, "zero": 0, "a-b": 1, "if": 2, "pair": {"k": "a", "v": 1}, "whole": 2, "s": "héllo wörld",
+        "unset": null, "bytes": "aGk=", "either": "5%",
+        "time": "2020-02-29T10:20:30.5+02:00", "day": "2020-03-01", "span": "1h30m",
         "ints": [3, 1, 2], "words": ["a", "b", "a"], "counts": {"a": 1, "b": 2}, "set": [1, 2, 3],
         "keyed": [{"k": "a", "v": 1}, {"k": "b", "v": 2}],
     })
