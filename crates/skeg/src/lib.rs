@@ -19,3 +19,7 @@ pub use skeg_client::{Api, Client, Config, Error, Result};
 #[doc(inline)]
 pub use skeg_scheme as scheme;
 pub use skeg_scheme::Scheme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/client.md")]
+struct ClientGuide;

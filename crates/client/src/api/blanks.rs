@@ -38,7 +38,8 @@ impl Blanks {
     fn sift(&mut self, echo: Echo, suspect: &dyn Fn(&Value) -> bool) -> bool {
         let Some(echoed) = self.echo_without(echo, suspect) else { return false };
         let set = filter(&self.set, &echoed, &|key, set, echoed| {
-            let came_back = echoed.is_some_and(|echoed| is_blank(echoed, self.zero_is_blank));
+            // An option that was set to something empty comes back as null, if at all.
+            let came_back = echoed.is_some_and(|it| is_blank(it, self.zero_is_blank) && it.is_null() == set.is_null());
             !(suspect(set) && (came_back || self.needed.contains(key)))
         });
         std::mem::replace(&mut self.set, set) != self.set

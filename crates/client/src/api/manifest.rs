@@ -10,10 +10,10 @@ use skeg_codec::{Manifest, ManifestError, Origin};
 use skeg_core::{GroupVersionKind, Value};
 use tokio::time::{Instant, sleep};
 
+use super::Call;
 use super::apply::APPLY_PATCH;
 use super::target::Target;
 use super::verb::ApplyManifest;
-use super::Call;
 use crate::rest::{Path, backoff};
 use crate::wire::to_json;
 use crate::{Client, Error, Request, ResourceType, Result};
@@ -61,7 +61,9 @@ async fn apply_all(options: &Request, manifest: Manifest) -> Result<Vec<DynamicO
     let defined = HashSet::<_>::from_iter(objects.iter().filter(|_| is_real).flat_map(|(it, _)| kinds_defined_by(it)));
     for (object, origin) in &objects {
         if object.name().is_empty() {
-            return Err(unreadable(origin.error("metadata.name", "Required value: only a named object can be applied")));
+            return Err(unreadable(
+                origin.error("metadata.name", "Required value: only a named object can be applied"),
+            ));
         }
         if !defined.contains(&kind_of(object)) {
             options.client.discovery().resolve_kind(&kind_of(object)).await.map_err(|error| at(origin, error))?;

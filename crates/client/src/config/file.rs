@@ -109,7 +109,9 @@ pub(super) struct Context {
 impl File {
     /// Reads a file whose relative paths begin at `folder`.
     pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Self, String> {
-        let mut tree = skeg_codec::decode(super::text(bytes).as_bytes(), Format::Yaml, &ANY).map_err(|error| error.to_string())?.value;
+        let mut tree = skeg_codec::decode(super::text(bytes).as_bytes(), Format::Yaml, &ANY)
+            .map_err(|error| error.to_string())?
+            .value;
         if tree.is_null() {
             return Ok(Self::default());
         }

@@ -54,7 +54,8 @@ impl Catalog {
             let GroupVersionKind { group, version, .. } = &served.resource.gvk;
             qualifier.is_none_or(|it| it == group || it.split_once('.').unwrap_or((it, "")) == (version, group))
         });
-        let by_long_name = |it: &&Served| [&it.resource.plural, &it.singular, &it.resource.gvk.kind].into_iter().any(is_name);
+        let by_long_name =
+            |it: &&Served| [&it.resource.plural, &it.singular, &it.resource.gvk.kind].into_iter().any(is_name);
         candidates.clone().find(by_long_name).or_else(|| candidates.find(|it| it.short_names.iter().any(is_name)))
     }
 }

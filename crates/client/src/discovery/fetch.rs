@@ -62,7 +62,8 @@ fn add_group(catalog: &mut Catalog, group: &Value) {
 fn api_versions(root: &Value) -> Vec<Str> {
     let mut api_versions = texts(&root["versions"]);
     for group in root["groups"].items() {
-        let mut versions = Vec::from_iter(group["versions"].items().iter().map(|it| Str::from(it["groupVersion"].text())));
+        let mut versions =
+            Vec::from_iter(group["versions"].items().iter().map(|it| Str::from(it["groupVersion"].text())));
         versions.sort_by_key(|version| version != group.at("preferredVersion.groupVersion").text());
         api_versions.extend(versions);
     }

@@ -34,7 +34,7 @@ mod tests {
             (r#"299 - "a, b" "Sat, 25 Aug 2012 23:34:45 GMT", 110 proxy "stale", 299 - "é""#, &["a, b", "é"]),
             ("299 - unquoted", &[]),
         ] {
-            assert_eq!(warnings(&HeaderMap::from_iter([(WARNING, header.parse().unwrap())])), expected);
+            assert_eq!(warnings(&HeaderMap::from_iter([(WARNING, header.as_bytes().try_into().unwrap())])), expected);
         }
     }
 }
