@@ -6,7 +6,7 @@ use k8s_openapi::api::autoscaling::v1::Scale;
 use k8s_openapi::api::core::v1::ServiceAccount;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use skeg_core::map;
+use serde_json::json;
 
 use super::verb::{Get, Write};
 use super::{Api, Call, Patch};
@@ -29,7 +29,7 @@ impl<K> Api<K> {
 
     /// Sets how many replicas an object wants, whatever it wanted before.
     pub fn scale(&self, name: &str, replicas: i32) -> Call<Scale, Write> {
-        let patch = Patch::Merge(map! {"spec": map! {"replicas": replicas}});
+        let patch = Patch::Merge(json!({"spec": {"replicas": replicas}}));
         Call::new(patch.body_of(self.target.below(Method::PATCH, name, "scale")), Write)
     }
 
@@ -43,6 +43,8 @@ impl<K> Api<K> {
 impl Api<ServiceAccount> {
     /// Has a token issued for a service account.
     pub fn create_token(&self, name: &str, spec: &TokenRequestSpec) -> Call<TokenRequest, Write> {
-        self.create_subresource(name, "token", &TokenRequest { spec: spec.clone().into(), ..TokenRequest::default() })
+        // Whether `TokenRequest::spec` is an option depends on the version of k8s-openapi.
+        let request = json!({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec});
+        self.create_subresource(name, "token", &request)
     }
 }

@@ -25,7 +25,9 @@ impl<K> Call<K, verb::Watch> {
 
     /// Begins with an event for each object and then a bookmark that says so. Not every server can do this.
     pub fn initial_events(self) -> Self {
-        self.set("sendInitialEvents", "true").set("resourceVersionMatch", "NotOlderThan").set("allowWatchBookmarks", "true")
+        self.set("sendInitialEvents", "true")
+            .set("resourceVersionMatch", "NotOlderThan")
+            .set("allowWatchBookmarks", "true")
     }
 
     /// Opens the watch, and leaves its objects undecoded.

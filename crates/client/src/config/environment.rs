@@ -53,8 +53,8 @@ impl Environment<'_> {
         config.proxy = self.proxy(&config.server)?;
         config.trust = Trust::Authorities(Pem::File(folder.join("ca.crt")));
         config.credentials.token_file = Some(folder.join("token"));
-        config.namespace =
-            self.variable(&["POD_NAMESPACE"]).map_or_else(|| read_word(&folder.join("namespace")), Ok)?;
+        let namespace = self.variable(&["POD_NAMESPACE"]).or_else(|| read_word(&folder.join("namespace")).ok());
+        config.namespace = namespace.filter(|name| !name.is_empty()).unwrap_or(config.namespace);
         Ok(config)
     }
 

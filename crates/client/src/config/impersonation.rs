@@ -36,7 +36,9 @@ impl Impersonation {
         let mut headers = HeaderMap::new();
         let mut add = |part: &str, value: &String| {
             let name = HeaderName::try_from(format!("impersonate-{part}")).ok();
-            let added = name.zip(value.as_bytes().try_into().ok()).and_then(|(name, value)| headers.try_append(name, value).ok());
+            let added = name
+                .zip(value.as_bytes().try_into().ok())
+                .and_then(|(name, value)| headers.try_append(name, value).ok());
             added.map(drop).ok_or_else(|| ConfigError::Invalid(format!("cannot impersonate the {part} {value:?}")))
         };
         add("user", &self.user)?;

@@ -49,7 +49,7 @@ impl Reply {
     }
 
     pub(crate) fn object(&self) -> Result<RawObject> {
-        RawObject::of_body(self.body.clone(), format_of(self.headers())?)
+        RawObject::of_body(self.body.clone(), format_of(self.headers())?, None)
     }
 
     /// What a reply that is no success says, whether it came from the API server or from a proxy on the way.

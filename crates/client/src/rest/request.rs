@@ -97,7 +97,8 @@ impl Request {
 
     /// Adds a header, which takes the place of any of that name that the client would send.
     pub fn header(mut self, name: &str, value: &str) -> Self {
-        let (Ok(valid_name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes())) else {
+        let (Ok(valid_name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes()))
+        else {
             return self.failing(format!("the header {name:?} has a character that HTTP does not allow"));
         };
         self.headers.append(valid_name, value);

@@ -66,11 +66,11 @@ pub struct RawObject {
 
 impl RawObject {
     /// The object that is a whole body, or the subject of a watch event.
-    pub(crate) fn of_body(body: Bytes, format: Format) -> Result<Self> {
+    pub(crate) fn of_body(body: Bytes, format: Format, likely: Option<TypeId>) -> Result<Self> {
         if format != Format::Protobuf {
             return Ok(Self { bytes: body, encoding: Encoding::Json });
         }
-        let (id, message) = framing::open(&body).map_err(Error::malformed)?;
+        let (id, message) = framing::open(&body, likely).map_err(Error::malformed)?;
         Ok(Self { bytes: body.slice_ref(message), encoding: Encoding::Protobuf(id) })
     }
 

@@ -10,9 +10,10 @@ use serde::de::DeserializeOwned;
 use skeg_codec::Format;
 use skeg_codec::protobuf::framing;
 use skeg_core::Value;
+use skeg_schema::builtin::TypeId;
 
-use super::RawObject;
 use super::json::{Cursor, Scan, separators};
+use super::{Encoding, RawObject};
 use crate::{Chunks, Error, Result};
 
 /// A change to an object, or a sign of progress.
@@ -46,7 +47,14 @@ pub struct Watch<K> {
 impl Watch<RawObject> {
     pub(crate) fn new(chunks: Chunks, keep_managed_fields: bool) -> Result<Self> {
         let format = chunks.format()?;
-        let events = Events { chunks, format, unread: BytesMut::new(), scan: Scan::default(), keep_managed_fields };
+        let events = Events {
+            chunks,
+            format,
+            unread: BytesMut::new(),
+            scan: Scan::default(),
+            last_type: None,
+            keep_managed_fields,
+        };
         Ok(Self { events: Some(events), decode: Ok })
     }
 
@@ -86,6 +94,7 @@ struct Events {
     format: Format,
     unread: BytesMut,
     scan: Scan,
+    last_type: Option<TypeId>,
     keep_managed_fields: bool,
 }
 
@@ -114,12 +123,15 @@ impl Events {
         self.scan.length(&self.unread).map(|length| self.unread.split_to(length).freeze())
     }
 
-    fn event(&self, frame: &Bytes) -> Result<WatchEvent<RawObject>> {
+    fn event(&mut self, frame: &Bytes) -> Result<WatchEvent<RawObject>> {
         let (event_type, object) = match self.format {
             Format::Protobuf => framing::event(frame).map_err(Error::malformed)?,
             _ => json_event(frame).ok_or_else(|| Error::malformed("it is not a watch event"))?,
         };
-        let object = RawObject::of_body(frame.slice_ref(object), self.format)?;
+        let object = RawObject::of_body(frame.slice_ref(object), self.format, self.last_type)?;
+        if let Encoding::Protobuf(id) = object.encoding {
+            self.last_type = Some(id);
+        }
         let change = match event_type {
             b"ADDED" => WatchEvent::Added,
             b"MODIFIED" => WatchEvent::Modified,

@@ -11,10 +11,11 @@ use super::{METADATA, WireError, envelope};
 /// A field of `ObjectMeta`.
 const MANAGED_FIELDS: u32 = 17;
 
-/// The type of an enveloped object, and its bare message.
-pub fn open(enveloped: &[u8]) -> Result<(TypeId, &[u8]), WireError> {
-    let ([api_version, kind], message) = envelope::open(enveloped)?;
-    Ok((type_named(api_version, kind)?, message))
+/// The type of an enveloped object, and its bare message. If the type is the `likely` one, it is not looked up.
+pub fn open(enveloped: &[u8], likely: Option<TypeId>) -> Result<(TypeId, &[u8]), WireError> {
+    let (names @ [api_version, kind], message) = envelope::open(enveloped)?;
+    let known = likely.filter(|id| id.type_meta().is_some_and(|own| own.map(str::as_bytes) == names));
+    Ok((known.map_or_else(|| type_named(api_version, kind), Ok)?, message))
 }
 
 /// The type of a list's items, from the first field of its envelope.

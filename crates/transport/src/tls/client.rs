@@ -5,7 +5,10 @@ use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_na
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, InconsistentKeys, RootCertStore, SignatureScheme,
+};
 
 use super::trust::Trust;
 use super::{Identity, TlsError, certificates, provider};
@@ -34,11 +37,23 @@ impl ClientTls {
         let verifier = Verifier { trusted, algorithms: provider.signature_verification_algorithms };
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
-        Ok(Self(match identity.map(Identity::parse).transpose()? {
-            Some((chain, key)) => builder.with_client_auth_cert(chain, key)?,
+        Ok(Self(match identity.map(certified_key).transpose()? {
+            Some(key) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(key))),
             None => builder.with_no_client_auth(),
         }))
     }
+}
+
+/// rustls's own check of the pair refuses X.509 version 1, which `openssl x509 -req` issues and Kubernetes accepts.
+fn certified_key(identity: &Identity) -> Result<CertifiedKey, TlsError> {
+    let (chain, key) = identity.parse()?;
+    let key = provider().key_provider.load_private_key(key)?;
+    let (_, leaf) =
+        x509_parser::parse_x509_certificate(&chain[0]).map_err(|_| Error::from(CertificateError::BadEncoding))?;
+    if key.public_key().is_some_and(|public| *public != *leaf.public_key().raw) {
+        return Err(Error::from(InconsistentKeys::KeyMismatch).into());
+    }
+    Ok(CertifiedKey::new(chain, key))
 }
 
 #[derive(Debug)]

@@ -88,3 +88,11 @@ fn a_bundle_without_certificates_is_refused() {
         assert!(matches!(Client::new(Some(bundle.as_bytes())).err(), Some(TlsError::Certificate(_))), "{bundle}");
     }
 }
+
+#[test]
+fn a_client_may_have_a_version_1_certificate_but_needs_its_own_key() {
+    let (pem, authority) = (include_str!("version1.pem"), Authority::generate("test").unwrap());
+    let with = |key: &str| ClientTls::insecure(Some(&Identity { certificate: pem.into(), key: key.into() })).err();
+    assert!(with(pem).is_none());
+    assert!(matches!(with(&authority.identity().key), Some(TlsError::Unusable(_))));
+}
