@@ -38,10 +38,8 @@ impl Environment<'_> {
     }
 
     pub(super) fn infer(self) -> Result<Config, ConfigError> {
-        match Kubeconfig::merge(self.kubeconfig_paths())?.resolve(&Overrides::default(), self) {
-            Err(ConfigError::Missing) => self.in_cluster(),
-            config => config,
-        }
+        let kubeconfig = Kubeconfig::merge(self.kubeconfig_paths())?;
+        if kubeconfig.is_empty() { self.in_cluster() } else { kubeconfig.resolve(&Overrides::default(), self) }
     }
 
     pub(super) fn in_cluster(self) -> Result<Config, ConfigError> {

@@ -101,6 +101,10 @@ impl Kubeconfig {
         self.contexts.keys().map(String::as_str)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.contexts.is_empty() && self.current_context.is_none()
+    }
+
     /// The settings of one context. Where its cluster names no proxy, `$HTTPS_PROXY` and `$NO_PROXY` count.
     pub fn config(&self, overrides: &Overrides) -> Result<Config, ConfigError> {
         self.resolve(overrides, Environment::PROCESS)
@@ -113,7 +117,7 @@ impl Kubeconfig {
         {
             (Some(name), _) => find("cluster", &self.clusters, name)?,
             (None, Some(_)) => &Cluster::default(),
-            (None, None) if self.contexts.is_empty() => return Err(ConfigError::Missing),
+            (None, None) if self.is_empty() => return Err(invalid("the kubeconfig has no contexts")),
             (None, None) => return Err(invalid("current-context is not set")),
         };
         let user = match &overrides.user {
