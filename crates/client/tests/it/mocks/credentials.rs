@@ -53,6 +53,13 @@ fn users(mock: &Mock) -> Vec<String> {
     mock.log.each(|request| peer(request).user.as_ref().unwrap().name.to_string())
 }
 
+/// Settings under which moving the clock fails no ping.
+fn without_pings(mock: &Mock) -> Config {
+    let mut config = mock.config();
+    config.ping_interval = Duration::from_secs(3600);
+    config
+}
+
 async fn a_minute_passes() {
     tokio::time::pause();
     tokio::time::advance(Duration::from_secs(61)).await;
@@ -131,7 +138,7 @@ async fn a_failing_plugin_is_explained_without_its_output() {
 #[tokio::test]
 async fn a_token_file_is_read_again_after_a_refusal_and_every_minute() {
     let mock = Mock::start(|earlier, _| reply(if earlier == 0 { 401 } else { 200 }, ""));
-    let (folder, mut config) = (tempdir().unwrap(), mock.config());
+    let (folder, mut config) = (tempdir().unwrap(), without_pings(&mock));
     let path = config.credentials.token_file.insert(folder.path().join("token")).clone();
     fs::write(&path, "a\n").unwrap();
     let client = Client::new(config).await.unwrap();
@@ -151,7 +158,7 @@ async fn certificate_files_are_taken_up_once_both_have_been_replaced() {
     let (mock, folder) = (Mock::start(ok), tempdir().unwrap());
     let [old, new] = ["old", "new"].map(|user| mock.authority.client(user, "staff").unwrap());
     let [certificate, key] = ["crt", "key"].map(|name| folder.path().join(name));
-    let mut config = mock.config();
+    let mut config = without_pings(&mock);
     config.credentials.certificate = Some((Pem::File(certificate.clone()), Pem::File(key.clone())));
     fs::write(&certificate, old.certificate).unwrap();
     fs::write(&key, old.key).unwrap();
