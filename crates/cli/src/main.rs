@@ -1,27 +1,41 @@
 //! The `skeg` command.
 
 mod access;
+mod envtest;
 mod flags;
+mod process;
 mod serve;
+mod settings;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::envtest::Role;
 use crate::flags::Command;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let Command::Serve(flags) = Command::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).log_internal_errors(false).init();
-    match serve::run(flags) {
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
+    }
+}
+
+fn run() -> anyhow::Result<()> {
+    match Role::of_this_process() {
+        Some(Role::ApiServer) => process::run(envtest::apiserver::run()),
+        Some(Role::Etcd) => process::run(envtest::etcd::run()),
+        None => match Command::parse() {
+            Command::Serve(flags) => process::run(serve::run(*flags)),
+            Command::Envtest { folder } => envtest::assets::run(&folder),
+        },
     }
 }

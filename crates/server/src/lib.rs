@@ -29,6 +29,7 @@ pub use accounts::ServiceAccounts;
 pub use admission::{AdmissionPlugins, AdmissionPluginsError};
 pub use audit::{Audit, AuditPolicy, AuditPolicyError};
 pub use config::{Authorization, Config, Controllers};
+pub use discovery::KUBERNETES_VERSION;
 pub use filters::{Tokens, TokensError};
 pub use home::{Credentials, Home, HomeError, Kubeconfig, Supplied};
 pub use reply::Body;

@@ -23,8 +23,12 @@ impl Api {
         let pem = |name| String::from_utf8(BASE64_STANDARD.decode(field(name)).unwrap()).unwrap();
         let authority = pem("certificate-authority-data: ");
         let user = Identity { certificate: pem("client-certificate-data: "), key: pem("client-key-data: ") };
-        let client = Client::with_tls(ClientTls::new(Some(authority.as_bytes()), Some(&user)).unwrap());
-        Self { server: field("server: ").into(), authority, client, token: None }
+        Self::with_identity(field("server: "), &authority, &user)
+    }
+
+    pub(crate) fn with_identity(server: &str, authority: &str, user: &Identity) -> Self {
+        let client = Client::with_tls(ClientTls::new(Some(authority.as_bytes()), Some(user)).unwrap());
+        Self { server: server.into(), authority: authority.into(), client, token: None }
     }
 
     /// The same server, without the client certificate.

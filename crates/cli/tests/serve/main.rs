@@ -1,9 +1,10 @@
-//! `skeg serve`, as its users meet it: the real binary, its files, and HTTPS.
+//! `skeg serve` and `skeg envtest`, as their users meet them: the real binary, its files, and HTTPS.
 
 #![cfg(test)]
 
 mod api;
 mod crashes;
+mod envtest;
 mod files;
 mod flags;
 mod lifetime;

@@ -16,6 +16,9 @@ use crate::reply::Reply;
 use crate::request::Request;
 use crate::{Result, accounts};
 
+/// The release of Kubernetes whose API is served.
+pub const KUBERNETES_VERSION: &str = "1.34.3";
+
 /// Nothing comes back for a path that is none of these.
 pub(crate) fn answer(cluster: &Cluster, request: &Request, path: &str) -> Option<Result<Reply>> {
     let catalog = cluster.registry.catalog();
@@ -58,7 +61,7 @@ fn version() -> Value {
         "emulationMinor": "34",
         "gitCommit": "",
         "gitTreeState": "",
-        "gitVersion": concat!("v1.34.3+skeg.", env!("CARGO_PKG_VERSION")),
+        "gitVersion": format!("v{KUBERNETES_VERSION}+skeg.{}", env!("CARGO_PKG_VERSION")),
         "goVersion": "",
         "major": "1",
         "minCompatibilityMajor": "1",

@@ -1,0 +1,29 @@
+//! The life of a process that serves.
+
+use anyhow::{Context, Result};
+use tokio::runtime::Runtime;
+use tokio::signal::unix::{SignalKind, signal};
+
+pub(crate) fn run(server: impl Future<Output = Result<()>>) -> Result<()> {
+    // Each HTTP/1.1 watch holds a file descriptor, and the usual soft limit is 1024 or less.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!("cannot raise the limit on open files: {error}");
+    }
+    let runtime = Runtime::new().context("cannot start threads")?;
+    let outcome = runtime.block_on(server);
+    // The store is closed, so work that is still going on has nothing to save.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Completes at SIGTERM or SIGINT, which are caught from this call on.
+pub(crate) fn termination() -> Result<impl Future<Output = ()>> {
+    let catch = |kind| signal(kind).context("cannot listen for signals");
+    let (mut terminate, mut interrupt) = (catch(SignalKind::terminate())?, catch(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
