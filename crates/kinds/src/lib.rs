@@ -44,6 +44,11 @@
 
 pub mod custom;
 
+/// What the CEL of admission policies and match conditions can see.
+pub mod cel {
+    pub use crate::admission::expression::{environment, with_authorizer, words};
+}
+
 mod address;
 mod admission;
 mod amounts;

@@ -86,6 +86,12 @@ pub(crate) fn from_written(managed_fields: Value) -> Vec<Entry> {
     entries
 }
 
+/// Whether none of the object's `managedFields` is garbled.
+pub fn has_readable_entries(object: &Value) -> bool {
+    let entries = object.at("metadata.managedFields");
+    entries.is_zero() || !from_written(entries.clone()).is_empty()
+}
+
 /// Gives no entries if any is garbled.
 fn read(mut managed_fields: Value, read_fields: impl Fn(Value) -> Option<FieldSet>) -> Vec<Entry> {
     let entries = managed_fields.items_mut().iter_mut().map(|entry| Entry::read(take(entry), &read_fields));

@@ -10,7 +10,7 @@ mod patch;
 mod scale;
 mod tracker;
 
-pub use entries::same_but_for_times;
+pub use entries::{has_readable_entries, same_but_for_times};
 pub use patch::{json_patch, merge_patch, strategic_merge, unknown_in_json_patch};
 pub use scale::{restore_scale_owners, scale_owners};
 pub use tracker::{Tracker, Versions};

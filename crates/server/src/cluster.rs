@@ -32,13 +32,14 @@ pub(crate) struct Cluster {
 
 impl Cluster {
     pub(crate) fn new(store: Store, config: Config, service_ranges: ServiceRanges) -> Self {
+        let registry = Registry::new();
         Self {
             store,
-            registry: Registry::new(),
+            admission: Chain::new(&registry),
+            registry,
             rbac: Rbac::default(),
             issuer: Issuer::new(config.service_accounts.clone()),
             config,
-            admission: Chain::default(),
             service_ranges,
             own_user: User { name: "system:apiserver".into(), groups: vec![MASTERS.into()], ..User::default() },
             frames: Cache::new(FRAME_BUDGET),

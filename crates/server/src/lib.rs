@@ -13,6 +13,7 @@ mod conditions;
 mod config;
 mod controllers;
 mod discovery;
+mod endpoint;
 mod filters;
 mod home;
 mod pods;

@@ -55,6 +55,10 @@ impl State {
         near.map(|entry| &entry.0).filter(|record| scope.contains(record.key()))
     }
 
+    pub(crate) fn last_change(&self, collection: &str) -> Revision {
+        self.collections.get(collection).map_or(self.birth, Collection::last_change)
+    }
+
     /// Whether every change to `collection` since `revision` is known.
     pub(crate) fn check_readable(&self, collection: &str, revision: Revision) -> Result<(), ReadError> {
         let oldest = self.collections.get(collection).map_or(self.birth, |collection| collection.floor);

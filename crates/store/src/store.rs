@@ -47,6 +47,11 @@ impl Store {
         self.pipeline.state.read().revision
     }
 
+    /// A revision after which nothing in `collection` has changed. It moves on with each change there, and only then.
+    pub fn last_change(&self, collection: &str) -> Revision {
+        self.pipeline.state.read().last_change(collection)
+    }
+
     /// Waits until the store has come to `revision`.
     pub async fn reach(&self, revision: Revision) {
         loop {

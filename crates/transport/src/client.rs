@@ -16,6 +16,7 @@ use crate::{Body, ClientTls, Pool, Route, TlsError};
 #[derive(Clone)]
 pub struct Client {
     tls: ClientTls,
+    server_name: Option<String>,
     pools: Arc<Mutex<HashMap<Uri, Arc<Pool>>>>,
 }
 
@@ -49,7 +50,12 @@ impl Client {
 
     /// A client with these TLS settings.
     pub fn with_tls(tls: ClientTls) -> Self {
-        Self { tls, pools: Arc::default() }
+        Self { tls, server_name: None, pools: Arc::default() }
+    }
+
+    /// A client that wants a certificate for `name`, whatever the host in the URL.
+    pub fn expecting(self, name: String) -> Self {
+        Self { server_name: Some(name), ..Self::with_tls(self.tls) }
     }
 
     /// Sends `request`, and returns as soon as the reply's headers have come.
@@ -57,7 +63,10 @@ impl Client {
         let authority = request.uri().authority().filter(|_| request.uri().scheme() == Some(&Scheme::HTTPS));
         let authority = authority.ok_or_else(|| RequestError::Connection("the URL must begin with https://".into()))?;
         let server = Uri::builder().scheme(Scheme::HTTPS).authority(authority.clone()).path_and_query("/").build()?;
-        let open = |server: &Uri| Arc::new(Pool::new(Route::new(server.clone(), self.tls.clone())));
+        let open = |server: &Uri| {
+            let route = Route::new(server.clone(), self.tls.clone());
+            Arc::new(Pool::new(Route { server_name: self.server_name.clone(), ..route }))
+        };
         let pool = self.pools.lock().entry(server).or_insert_with_key(open).clone();
         pool.send(&request).await.map_err(|error| RequestError::Connection(error.into()))
     }

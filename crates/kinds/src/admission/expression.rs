@@ -49,18 +49,28 @@ fn namespace() -> Type {
     Type::object("kubernetes.Namespace", fields)
 }
 
-/// What every expression of the object that `place` is in can see.
-pub(super) fn environment(place: &Cursor<'_>) -> Environment {
+/// `object`, `oldObject`, `request`, `namespaceObject` and perhaps `params`, in this order.
+pub fn environment(has_params: bool) -> Environment {
     static BASE: LazyLock<Environment> = LazyLock::new(|| {
         let objects = Environment::default().with("object", Type::Dyn).with("oldObject", Type::Dyn);
         objects.with("request", request()).with("namespaceObject", namespace())
     });
-    let has_params = !place.root().value().at("spec.paramKind").is_null();
     if has_params { BASE.clone().with("params", Type::Dyn) } else { BASE.clone() }
 }
 
-pub(super) fn with_authorizer(environment: Environment) -> Environment {
+/// What every expression of the object that `place` is in can see.
+pub(super) fn environment_at(place: &Cursor<'_>) -> Environment {
+    environment(!place.root().value().at("spec.paramKind").is_null())
+}
+
+/// Adds `authorizer` and `authorizer.requestResource`.
+pub fn with_authorizer(environment: Environment) -> Environment {
     environment.with("authorizer", Type::AUTHORIZER).with("authorizer.requestResource", Type::RESOURCE_CHECK)
+}
+
+/// Whatever in `source` could be the name of a variable.
+pub fn words(source: &str) -> impl Iterator<Item = &str> {
+    source.split(|sign: char| !sign.is_ascii_alphanumeric() && sign != '_')
 }
 
 /// Compiles the expression at `field`, and returns its type. That must be among `results`, unless there are none.

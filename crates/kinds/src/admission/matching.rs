@@ -71,6 +71,10 @@ fn check_resources(resources: &Cursor<'_>) {
 
 fn check_condition(condition: &Cursor<'_>) {
     if expression::require(condition, "") {
-        expression::check(condition, &expression::with_authorizer(expression::environment(condition)), &[Type::Bool]);
+        expression::check(
+            condition,
+            &expression::with_authorizer(expression::environment_at(condition)),
+            &[Type::Bool],
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! The kinds of `admissionregistration.k8s.io`, which configure admission.
 
-mod expression;
+pub(crate) mod expression;
 
 pub(crate) mod matching;
 pub(crate) mod policy;

@@ -129,7 +129,7 @@ fn check_variable_name(name: &Cursor<'_>) {
 
 /// Checks each variable, which sees those before it, and returns the environment that has them all.
 fn check_variables(variables: &Cursor<'_>) -> Environment {
-    let base = expression::environment(variables);
+    let base = expression::environment_at(variables);
     let mut known = BTreeMap::new();
     let declare = |known: &BTreeMap<&str, Type>| {
         let fields = known.iter().map(|(name, result)| (*name, result.clone()));
@@ -139,7 +139,7 @@ fn check_variables(variables: &Cursor<'_>) -> Environment {
         let field = variable.get("expression");
         if expression::require(&field, NO_EXPRESSION) {
             // Only the variables that the text mentions are declared, so that many of them take linear time.
-            let words = field.text().split(|sign: char| !sign.is_ascii_alphanumeric() && sign != '_');
+            let words = expression::words(field.text());
             let used = words.filter_map(|word| Some((word, Type::clone(known.get(word)?)))).collect();
             let result = expression::check(&field, &with_authorizer(declare(&used)), &[]);
             known.insert(variable.at("name").text(), result.unwrap_or(Type::Dyn));

@@ -87,6 +87,19 @@ pub trait Opaque: Any + fmt::Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
 }
 
+#[derive(Debug)]
+struct Failure(String);
+
+impl Opaque for Failure {
+    fn type_name(&self) -> &'static str {
+        "error"
+    }
+
+    fn equals(&self, _: &dyn Any) -> bool {
+        false
+    }
+}
+
 impl<'a> Datum<'a> {
     /// `value` as its schema has rules see it: formats become timestamps, durations and bytes, and the order of
     /// sets and keyed lists means nothing. A value that does not fit its schema stays plain JSON.
@@ -117,6 +130,21 @@ impl<'a> Datum<'a> {
     /// An optional that holds `value`, if there is one.
     pub fn optional(value: Option<Self>) -> Self {
         Self::Optional(value.map(Arc::new))
+    }
+
+    /// A member of a map whose value could not be had. Selecting it fails with `why`.
+    pub fn failure(why: String) -> Self {
+        Self::opaque(Failure(why))
+    }
+
+    /// The error that this stands for, if it is a [`Datum::failure`].
+    #[inline]
+    pub(crate) fn raise(self) -> Outcome<'a> {
+        let Self::Opaque(value) = &self else { return Ok(self) };
+        match (&**value as &dyn Any).downcast_ref() {
+            Some(Failure(why)) => Err(EvalError::failed(why)),
+            None => Ok(self),
+        }
     }
 
     /// A value of a library.

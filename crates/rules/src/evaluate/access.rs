@@ -14,9 +14,12 @@ impl<'a> Machine<'_, 'a> {
         if let (Datum::Map(map), false) = (&holder, optional)
             && let Some(member) = map.field(field)
         {
-            return Ok(member);
+            return member.raise();
         }
-        part(&holder, &field.into(), optional)
+        match part(&holder, &field.into(), optional)? {
+            Datum::Optional(Some(member)) => Datum::clone(&member).raise().map(|_| Datum::Optional(Some(member))),
+            other => Ok(other),
+        }
     }
 
     pub(super) fn has(&mut self, operand: &'a Node, field: &'a str) -> Outcome<'a> {

@@ -3,9 +3,11 @@
 use std::fmt::Display;
 
 use skeg_core::{Status, Str, User, Value};
+use skeg_store::Record;
 
+use crate::Result;
 use crate::cluster::Cluster;
-use crate::registry::{Known, Served};
+use crate::registry::{Known, NAMESPACES, Served};
 use crate::request::{DeleteOptions, Request};
 
 /// One operation on one object. The new object is passed beside it.
@@ -32,6 +34,16 @@ pub(crate) enum Operation<'a> {
     Delete(&'a DeleteOptions),
 }
 
+impl Operation<'_> {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Create => "CREATE",
+            Self::Update => "UPDATE",
+            Self::Delete(_) => "DELETE",
+        }
+    }
+}
+
 /// Whoever asks for a write.
 #[derive(Clone, Copy)]
 pub(crate) struct Caller<'a> {
@@ -49,6 +61,11 @@ impl<'a> Caller<'a> {
     pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = String>) {
         self.request.inspect(|request| request.warnings.add(warnings));
     }
+
+    /// Adds to the request's audit event.
+    pub(crate) fn annotate(&self, key: &str, value: &str) {
+        self.request.inspect(|request| request.annotations.add(key, value));
+    }
 }
 
 impl Attributes<'_> {
@@ -63,6 +80,20 @@ impl Attributes<'_> {
 
     pub(crate) fn is_delete(&self) -> bool {
         matches!(self.operation, Operation::Delete(_))
+    }
+
+    /// The namespace that webhooks and policies are told of. That of a Namespace is itself.
+    pub(super) fn stated_namespace(&self) -> &str {
+        if self.served.is(NAMESPACES) { &self.name } else { self.namespace }
+    }
+
+    /// The Namespace that the object is in.
+    pub(crate) fn namespace_record(&self) -> Result<Record> {
+        let namespaces = self.cluster.registry.known(NAMESPACES);
+        self.cluster
+            .store
+            .get(&namespaces.collection.key("", self.namespace))
+            .ok_or_else(|| namespaces.not_found(self.namespace))
     }
 
     /// The usual refusal of `object`.

@@ -1,6 +1,6 @@
 //! NamespaceLifecycle: objects live in a namespace that exists, and the system's namespaces stay.
 
-use skeg_core::{Cause, Status, Value};
+use skeg_core::{Cause, Value};
 use skeg_store::Guard;
 
 use super::{Attributes, Plugin};
@@ -42,16 +42,13 @@ fn spare_system_namespaces(attributes: &Attributes<'_>) -> Result<()> {
 
 /// The guard that the namespace stays fit for the request.
 fn hold_namespace(attributes: &Attributes<'_>, object: &Value) -> Result<Guard> {
-    let Attributes { cluster, namespace, .. } = *attributes;
-    let namespaces = cluster.registry.known(NAMESPACES);
-    let key = namespaces.collection.key("", namespace);
-    let record = cluster.store.get(&key).ok_or_else(|| Status::not_found("", "namespaces", namespace))?;
-    if attributes.is_create() && namespaces.is_terminating(record.bytes()) {
+    let (Attributes { cluster, namespace, .. }, record) = (attributes, attributes.namespace_record()?);
+    if attributes.is_create() && cluster.registry.known(NAMESPACES).is_terminating(record.bytes()) {
         // Controllers look for this cause to stop retrying.
         let message = format!("namespace {namespace} is being terminated");
         let cause = Cause { reason: "NamespaceTerminating".into(), message, field: "metadata.namespace".into() };
         let why = format!("unable to create new content in namespace {namespace} because it is being terminated");
         return Err(attributes.forbidden(object, why).with_causes([cause]));
     }
-    Ok(Guard::At(key, record.revision()))
+    Ok(Guard::At(record.key().clone(), record.revision()))
 }

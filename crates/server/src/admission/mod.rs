@@ -1,18 +1,31 @@
 //! What stands between a write and the store: built-in plugins, webhooks and validating policies.
 
 mod attributes;
+mod authorizer;
+mod compiled;
+mod expression;
 mod lifecycle;
+mod matching;
 mod order;
+mod policies;
+mod view;
+mod webhooks;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 use skeg_core::Value;
 use skeg_store::Transaction;
 
 pub(crate) use attributes::{Attributes, Caller, Operation};
+pub(crate) use compiled::Compiled;
 pub use order::{AdmissionPlugins, AdmissionPluginsError};
+pub(crate) use policies::check_parameter_access;
 
+use self::policies::Policies;
+use self::webhooks::Webhooks;
 use crate::Result;
+use crate::cluster::Cluster;
+use crate::registry::Registry;
 
 /// A plugin that decides from the store alone.
 pub(crate) struct Plugin {
@@ -28,34 +41,51 @@ pub(crate) struct Plugin {
 /// One link of the chain.
 enum Step {
     Plugin(Plugin),
+    MutatingWebhooks,
+    ValidatingPolicies,
+    ValidatingWebhooks,
 }
 
 /// The state of one server's admission.
-#[derive(Default)]
 pub(crate) struct Chain {
-    is_in_force: AtomicBool,
+    /// Set once the chain is in force.
+    cluster: OnceLock<Weak<Cluster>>,
+    webhooks: Webhooks,
+    policies: Policies,
 }
 
 impl Chain {
-    /// Until this call everything is admitted, so that nothing a user has stored can keep the server from starting.
-    pub(crate) fn enforce(&self) {
-        self.is_in_force.store(true, Ordering::Relaxed);
+    pub(crate) fn new(registry: &Registry) -> Self {
+        Self { cluster: OnceLock::new(), webhooks: Webhooks::new(registry), policies: Policies::new(registry) }
     }
 }
 
-fn steps<'a>(attributes: &Attributes<'a>) -> &'a [&'static Step] {
-    let cluster = attributes.cluster;
-    if cluster.admission.is_in_force.load(Ordering::Relaxed) { cluster.config.admission_plugins.steps() } else { &[] }
+/// Until this call everything is admitted, so that nothing a user has stored can keep the server from starting.
+pub(crate) fn enforce(cluster: &Arc<Cluster>) {
+    cluster.admission.cluster.get_or_init(|| Arc::downgrade(cluster));
+}
+
+fn steps(cluster: &Cluster) -> &[&'static Step] {
+    if cluster.admission.cluster.get().is_some() { cluster.config.admission_plugins.steps() } else { &[] }
 }
 
 /// Lets each step change or refuse `object`, which is null in a delete.
 pub(crate) async fn mutate(attributes: &Attributes<'_>, object: &mut Value) -> Result<()> {
-    for step in steps(attributes) {
-        match step {
+    let (cluster, steps) = (attributes.cluster, steps(attributes.cluster));
+    let plugins = |object: &mut Value| {
+        steps.iter().try_for_each(|step| match step {
             Step::Plugin(Plugin { concerns, mutate: Some(mutate), .. }) if concerns(attributes) => {
-                mutate(attributes, object)?;
+                mutate(attributes, object)
             }
-            Step::Plugin(_) => {}
+            _ => Ok(()),
+        })
+    };
+    plugins(object)?;
+    // No plugin that mutates comes after the webhooks.
+    if steps.iter().any(|step| matches!(step, Step::MutatingWebhooks)) {
+        let configurations = cluster.admission.webhooks.mutating.get(cluster)?;
+        if !configurations.is_empty() {
+            Box::pin(webhooks::mutate(&configurations, attributes, object, plugins)).await?;
         }
     }
     Ok(())
@@ -63,12 +93,25 @@ pub(crate) async fn mutate(attributes: &Attributes<'_>, object: &mut Value) -> R
 
 /// Lets each step refuse `object`, which is null in a delete.
 pub(crate) async fn validate(attributes: &Attributes<'_>, object: &Value, transaction: &mut Transaction) -> Result<()> {
-    for step in steps(attributes) {
+    let cluster = attributes.cluster;
+    for step in steps(cluster) {
         match step {
             Step::Plugin(Plugin { concerns, validate: Some(validate), .. }) if concerns(attributes) => {
                 validate(attributes, object, transaction)?;
             }
-            Step::Plugin(_) => {}
+            Step::Plugin(_) | Step::MutatingWebhooks => {}
+            Step::ValidatingPolicies => {
+                let bindings = cluster.admission.policies.bindings.get(cluster)?;
+                if !bindings.is_empty() {
+                    Box::pin(policies::validate(&bindings, attributes, object)).await?;
+                }
+            }
+            Step::ValidatingWebhooks => {
+                let configurations = cluster.admission.webhooks.validating.get(cluster)?;
+                if !configurations.is_empty() {
+                    Box::pin(webhooks::validate(&configurations, attributes, object)).await?;
+                }
+            }
         }
     }
     Ok(())

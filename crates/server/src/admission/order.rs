@@ -46,9 +46,9 @@ static PLUGINS: &[(&str, Presence)] = &[
     ("DenyServiceExternalIPs", Missing),
     ("PodTopologyLabels", Missing),
     ("MutatingAdmissionPolicy", Missing),
-    ("MutatingAdmissionWebhook", Missing),
-    ("ValidatingAdmissionPolicy", Missing),
-    ("ValidatingAdmissionWebhook", Missing),
+    ("MutatingAdmissionWebhook", On(Step::MutatingWebhooks)),
+    ("ValidatingAdmissionPolicy", On(Step::ValidatingPolicies)),
+    ("ValidatingAdmissionWebhook", On(Step::ValidatingWebhooks)),
     ("ResourceQuota", Missing),
     ("AlwaysDeny", Missing),
 ];

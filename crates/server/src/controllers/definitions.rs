@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use skeg_core::time::Timestamp;
 use skeg_core::{Reason, Status, Str, Value};
 use skeg_kinds::custom::{CLEANUP_FINALIZER, awaits_cleanup, is_established, settle_status};
@@ -12,7 +12,6 @@ use tokio::task::JoinSet;
 
 use super::{back_off, changed, list, still_exists, unless_gone};
 use crate::Result;
-use crate::admission::Caller;
 use crate::cluster::Cluster;
 use crate::registry::{Collection, DEFINITIONS, Served};
 use crate::request::DeleteOptions;
@@ -62,9 +61,11 @@ impl Definitions {
             self.load(&listing.records)?;
             // What the last round settled is loaded now, however many writes have come in since.
             previous.replace(listing.revision).inspect(|revision| self.cluster.registry.mark_settled(*revision));
-            if !self.settle().await? {
+            let has_written = self.settle().await;
+            // Admission may refuse one CRD's status for good, and writers of the others must not wait for that.
+            if has_written != Ok(true) {
                 self.cluster.registry.mark_settled(listing.revision);
-                return Ok(listing.revision);
+                return has_written.map(|_| listing.revision);
             }
         }
     }
@@ -96,7 +97,7 @@ impl Definitions {
             self.by_name.remove(record.name()).map(|old| (old.outline, old.collection)).unwrap_or_default();
         let is_same = |path| before.at(path) == crd.at(path);
         let is_unchanged = ["metadata.uid", "metadata.generation", "status.acceptedNames"].into_iter().all(is_same);
-        let compile = || is_established(&crd).then(|| Arc::new(Collection::custom(&crd, registry.lifetime())));
+        let compile = || is_established(&crd).then(|| Arc::new(Collection::custom(&self.cluster, &crd)));
         let collection = replaced.take_if(|_| is_unchanged).or_else(compile);
 
         crd.remove("metadata.managedFields");
@@ -129,7 +130,10 @@ impl Definitions {
                 members.push(crd);
             }
         }
-        try_join_all(outdated.iter().map(|crd| write_status(&self.cluster, crd))).await?;
+        join_all(outdated.iter().map(|crd| write_status(&self.cluster, crd)))
+            .await
+            .into_iter()
+            .collect::<Result<()>>()?;
         self.unsettled.clear();
         Ok(!outdated.is_empty())
     }
@@ -178,8 +182,7 @@ async fn delete_objects_then_finalizer(cluster: &Cluster, crd: &Value, served: O
             break;
         }
         listing.records.retain(|record| !served.is_terminating(record.bytes()));
-        write::delete_all(cluster, served, &listing.records, &DeleteOptions::default(), Some(Caller::own(cluster)))
-            .await?;
+        write::delete_all(cluster, served, &listing.records, &DeleteOptions::default(), None).await?;
         changed(&cluster.store, served.collection.scope(""), listing.revision).await;
     }
     let release = |current: &mut Value| {

@@ -17,7 +17,7 @@ use self::standard::Standard;
 use crate::cluster::Cluster;
 use crate::registry::Known;
 use crate::write::{Change, Source, Write};
-use crate::{Controllers, Result};
+use crate::{Controllers, Result, admission};
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
@@ -33,7 +33,7 @@ impl Running {
         bootstrap::create_first_objects(cluster).await?;
         let mut definitions = Definitions::new(cluster.clone());
         let revision = definitions.synchronize().await?;
-        cluster.admission.enforce();
+        admission::enforce(cluster);
         let mut tasks = JoinSet::new();
         tasks.spawn(definitions.run(revision));
         tasks.spawn(expiry::run(cluster.clone()));

@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::conversion::Webhook;
 use crate::Result;
+use crate::cluster::Cluster;
 
 pub(crate) struct Collection {
     /// Its name in the store.
@@ -52,7 +53,7 @@ impl Collection {
     }
 
     /// Its name has no slash, so a CRD that is named like a built-in resource cannot reach that one's objects.
-    pub(crate) fn custom(crd: &Value, lifetime: CancellationToken) -> Self {
+    pub(crate) fn custom(cluster: &Cluster, crd: &Value) -> Self {
         let mut versions = Vec::from_iter(crd.at("spec.versions").items());
         versions.sort_by_key(|version| !version["storage"].is_true());
         let names = || versions.iter().map(|version| version["name"].text());
@@ -60,10 +61,10 @@ impl Collection {
             name: crd.name().into(),
             uid: crd.uid().into(),
             stamp: format_compact!("{} {:.8}.{}", names().next().unwrap_or_default(), crd.uid(), crd.generation()),
-            webhook: Webhook::of(crd.at("spec.conversion")),
+            webhook: Webhook::of(cluster, crd.at("spec.conversion")),
         };
         let versions = names().map(|name| Version::new(skeg_kinds::custom::resource(crd, name))).collect();
-        Self { name: crd.name().into(), versions, definition: Some(definition), lifetime }
+        Self { name: crd.name().into(), versions, definition: Some(definition), lifetime: cluster.registry.lifetime() }
     }
 
     pub(crate) fn key(&self, namespace: &str, name: &str) -> Key {

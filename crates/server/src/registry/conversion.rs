@@ -1,45 +1,26 @@
 //! A CRD's conversion webhook.
 
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use skeg_codec::Format;
 use skeg_core::{GroupVersionKind, Status, Str, Value, map, names};
-use skeg_transport::Client;
 
 use crate::Result;
+use crate::cluster::Cluster;
+use crate::endpoint::{Endpoint, review_version};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_REPLY: usize = 32 << 20;
 
 pub(super) struct Webhook {
-    url: String,
-    authority: Option<Vec<u8>>,
+    endpoint: Endpoint,
     review_version: Str,
-    client: OnceLock<Result<Client, String>>,
 }
 
 impl Webhook {
     /// From a CRD's `spec.conversion`.
-    pub(super) fn of(conversion: &Value) -> Option<Self> {
-        let config = conversion.at("webhook.clientConfig");
-        let service = &config["service"];
-        let in_cluster = || {
-            let [name, namespace, path] = ["name", "namespace", "path"].map(|field| service[field].text());
-            format!("https://{name}.{namespace}.svc:{}{path}", service["port"].int())
-        };
-        let versions = conversion.at("webhook.conversionReviewVersions").items().iter().map(Value::text);
+    pub(super) fn of(cluster: &Cluster, conversion: &Value) -> Option<Self> {
         (conversion["strategy"] == "Webhook").then(|| Self {
-            url: config["url"].as_str().map_or_else(in_cluster, String::from),
-            authority: config["caBundle"].as_str().and_then(|pem| BASE64_STANDARD.decode(pem).ok()),
-            review_version: versions
-                .into_iter()
-                .find(|known| matches!(*known, "v1" | "v1beta1"))
-                .unwrap_or("v1")
-                .into(),
-            client: OnceLock::new(),
+            endpoint: Endpoint::new(cluster, conversion.at("webhook.clientConfig")),
+            review_version: review_version(conversion.at("webhook.conversionReviewVersions")),
         })
     }
 
@@ -69,15 +50,7 @@ impl Webhook {
             "kind": "ConversionReview",
             "request": map! {"desiredAPIVersion": api_version, "objects": objects, "uid": &uid},
         };
-        let client =
-            self.client.get_or_init(|| Client::new(self.authority.as_deref()).map_err(|error| error.to_string()));
-        let call = client.as_ref()?.post(&self.url, "application/json", review.to_string().into(), TIMEOUT, MAX_REPLY);
-        let (code, body) = call.await.map_err(|error| error.to_string())?;
-        if !code.is_success() {
-            return Err(format!("it answered {code}"));
-        }
-        let mut answer =
-            skeg_codec::decode(&body, Format::Json, &skeg_schema::ANY).map_err(|error| error.to_string())?.value;
+        let mut answer = self.endpoint.call(&review, TIMEOUT).await?;
         let result = answer.at("response.result");
         if self.review_version == "v1" && answer.at("response.uid") != uid.as_str() {
             return Err(format!("expected response.uid={uid:?}, got {}", answer.at("response.uid")));

@@ -3,7 +3,7 @@
 use http::header;
 use serde::Deserialize;
 use skeg_core::field::FieldError;
-use skeg_core::{Status, Str, Value};
+use skeg_core::{Status, Str, Value, map};
 use skeg_store::Revision;
 
 use super::Request;
@@ -155,6 +155,14 @@ impl WriteOptions {
         let manager = if manager.is_empty() { program_name(request) } else { manager };
         Ok(Self { dry_run: !query.dry_run.is_empty(), manager, validation, force: query.force == Some(true) })
     }
+
+    /// The manager and the validation, if the client named them.
+    pub(crate) fn as_sent(request: &Request) -> Value {
+        let query: WriteQuery = request.query().unwrap_or_default();
+        let mut options = map! {"fieldManager": query.field_manager, "fieldValidation": query.field_validation};
+        options.make_map().retain(|_, value| !value.is_zero());
+        options
+    }
 }
 
 /// The start of the user agent.
@@ -211,6 +219,17 @@ impl DeleteOptions {
             propagation_policy: text("propagationPolicy"),
             dry_run: options["dryRun"].items().iter().map(|value| value.text().into()).collect(),
         }
+    }
+
+    pub(crate) fn to_value(&self) -> Value {
+        let mut options = map! {};
+        options.set("dryRun", self.is_dry_run().then(|| Value::from_iter(&self.dry_run)));
+        options.set("gracePeriodSeconds", self.grace_period_seconds);
+        options.set("orphanDependents", self.orphan_dependents);
+        options.set("preconditions.resourceVersion", self.preconditions.resource_version.clone());
+        options.set("preconditions.uid", self.preconditions.uid.clone());
+        options.set("propagationPolicy", self.propagation_policy.clone());
+        options
     }
 
     pub(crate) fn checked(self) -> Result<Self> {

@@ -28,7 +28,8 @@ pub(crate) struct Deleted {
     pub(crate) is_gone: bool,
 }
 
-/// Without a `caller` admission is not asked: expiry is nobody's request, and an eviction has been admitted as one.
+/// Without a `caller` admission is not asked: expiry and a CRD's clean-up are nobody's request, and an eviction has
+/// been admitted as one.
 pub(crate) async fn delete(
     cluster: &Cluster,
     served: &Served,

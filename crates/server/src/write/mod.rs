@@ -142,6 +142,8 @@ impl<'a> Write<'a> {
         if self.served.is(RESOURCE_CLAIMS) || self.served.is(CLAIM_TEMPLATES) {
             findings.errors.extend(admin_access_error(object, write).filter(|_| !self.is_in_admin_namespace()));
         }
+        let old = write.old.unwrap_or_default();
+        findings.errors.extend(admission::check_parameter_access(self.cluster, self.served, write.user, object, old));
         if !findings.errors.is_empty() {
             return Err(Status::invalid(
                 &self.served.stored().api.gvk.group,

@@ -136,7 +136,7 @@ impl Events {
     }
 }
 
-fn parse(json: &[u8]) -> Value {
+pub(crate) fn parse(json: &[u8]) -> Value {
     skeg_codec::decode(json, Format::Json, &skeg_schema::ANY).unwrap().value
 }
 

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod admission;
 mod collection;
 mod definitions;
 mod deletion;
