@@ -9,6 +9,8 @@ use skeg_schema::ANY;
 
 use crate::{DecodeError, Decoded, Format, json, protobuf, yaml};
 
+const NO_COMMENTS: &str = "JSON has no comments: remove this one, or use YAML";
+
 /// The objects of a file, in order: YAML documents, JSON values or one protobuf message, with each `List` replaced by its items.
 ///
 /// ```
@@ -178,7 +180,11 @@ fn split(text: &str) -> Documents {
         return split_yaml(text);
     }
     let json = split_json(text);
-    let Some((json_line, _)) = json.1 else { return json };
+    let json_line = match &json.1 {
+        // YAML would take such a comment for the start of the next key.
+        Some((line, problem)) if problem != NO_COMMENTS => *line,
+        _ => return json,
+    };
     let yaml = split_yaml(text);
     if yaml.1.as_ref().is_some_and(|(line, _)| *line <= json_line) { json } else { yaml }
 }
@@ -188,7 +194,15 @@ fn split_json(text: &str) -> Documents {
     let (mut documents, mut start, mut line) = (Vec::new(), 0, 1);
     while let Some(skimmed) = stream.next() {
         if let Err(error) = skimmed {
-            return (documents, Some(failure(error.into(), 1)));
+            let at = text
+                .lines()
+                .nth(error.line().saturating_sub(1))
+                .and_then(|line| line.get(error.column().saturating_sub(1)..));
+            let is_comment = at.is_some_and(|rest| rest.starts_with("//") || rest.starts_with("/*"));
+            return (
+                documents,
+                Some(if is_comment { (error.line(), NO_COMMENTS.into()) } else { failure(error.into(), 1) }),
+            );
         }
         let whole = &text[start..stream.byte_offset()];
         let document = whole.trim_start();

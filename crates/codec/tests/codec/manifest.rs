@@ -50,6 +50,9 @@ fn errors_give_the_document_and_the_line() {
         (format!("{pod}\n{{\n\"a\" 1}}").into(), "document 2, line 3: expected `:`"),
         (format!("{pod}\n\n{{\"kind\": \"Pod\",\n\"apiVersion\": 1}}").into(), "document 2, line 4: apiVersion: "),
         (b"apiVersion: v1\nkind: List\nitems:\n\n- kind: Pod".into(), "document 1, line 5: items[0].apiVersion: "),
+        (b"{\n// Why\n\"a\": 1,\n\"b\": 2}".into(), "document 1, line 2: JSON has no comments"),
+        (b"{a: 1,\n b: [}".into(), "document 1, line 2: "),
+        (format!("{pod}\n---\na: b\n c: d").into(), "document 2, line 4: "),
         (b"apiVersion: v1\nkind: List\nitems: 3".into(), "document 1, line 3: items: expected a list"),
         ([TWO.as_bytes(), b"note: caf\xe9"].concat(), "document 2, line 10: invalid UTF-8"),
     ] {

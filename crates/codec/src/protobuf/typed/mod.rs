@@ -1,7 +1,9 @@
 //! Protobuf as a serde format. A Rust type sees exactly what it would see in the object's JSON.
 
+mod compound;
 mod deserializer;
 mod error;
+mod output;
 mod probe;
 mod serializer;
 
@@ -57,7 +59,7 @@ fn read<T: DeserializeOwned>(message: &[u8], id: TypeId, type_meta: [&[u8]; 2]) 
 ///
 /// A field that is set and that `id` lacks is an error, as is a value of the wrong type: nothing is left out.
 pub fn to_vec<T: Serialize + ?Sized>(object: &T, id: TypeId) -> Result<Vec<u8>, Error> {
-    let (stated, message) = serializer::write(object, id)?;
+    let (stated, message) = output::write(object, id)?;
     let [api_version, kind] = [0, 1].map(|place| stated[place].as_deref().unwrap_or(type_meta(id)[place]));
     let mut out = Vec::with_capacity(message.len() + api_version.len() + kind.len() + 32);
     envelope::start(api_version, kind, message.len(), &mut out);
