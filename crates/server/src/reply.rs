@@ -56,6 +56,11 @@ impl Reply {
         Self::whole("text/plain; charset=utf-8", text).with_header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
     }
 
+    /// Caches lay these headers over those that they have, and kubectl reads discovery by its cached `Content-Type`.
+    pub(crate) fn not_modified() -> Self {
+        Self { code: 304, headers: HeaderMap::new(), content: Content::Whole(Bytes::new()) }
+    }
+
     /// A document that is no stored object, as JSON or, if that is asked for, YAML.
     pub(crate) fn document(document: &Value, request: &Request) -> Self {
         Self::encoded(document, request.preferred_format(Format::is_text), &skeg_schema::ANY, request)

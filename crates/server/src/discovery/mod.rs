@@ -88,8 +88,7 @@ fn digest(content: impl Hash) -> u64 {
 /// Answers with 304 if the client has the version with this digest, and otherwise with `full`.
 fn unless_cached(request: &Request, digest: u64, full: impl FnOnce() -> Reply) -> Reply {
     let tag = format!("\"{digest:016X}\"");
-    let reply =
-        if request.header(header::IF_NONE_MATCH) == Some(&tag) { Reply::text("").with_code(304) } else { full() };
+    let reply = if request.header(header::IF_NONE_MATCH) == Some(&tag) { Reply::not_modified() } else { full() };
     reply.with_header(header::ETAG, &tag).with_header(header::VARY, "Accept")
 }
 

@@ -6,6 +6,7 @@ mod admission;
 mod collection;
 mod definitions;
 mod deletion;
+mod discovery;
 mod harness;
 mod listing;
 mod services;
