@@ -4,6 +4,8 @@
 mod tests;
 mod x509;
 
+pub use x509::requests_group;
+
 use std::collections::BTreeMap;
 
 use skeg_core::field::FieldError;

@@ -26,6 +26,19 @@ pub(super) fn request_problem(text: &[u8]) -> Option<String> {
     }
 }
 
+/// Whether a CertificateSigningRequest asks for a certificate that puts its holder in `group`.
+pub fn requests_group(request: &skeg_core::Value, group: &str) -> bool {
+    blocks(&crate::embedded::bytes(request.at("spec.request"))).next().is_some_and(|block| {
+        X509CertificationRequest::from_der(&block.contents).is_ok_and(|(_, request)| {
+            request
+                .certification_request_info
+                .subject
+                .iter_organization()
+                .any(|name| name.as_slice() == group.as_bytes())
+        })
+    })
+}
+
 pub(super) fn chain_problem(text: &[u8]) -> Option<String> {
     let mut blocks = blocks(text).peekable();
     if blocks.peek().is_none() {

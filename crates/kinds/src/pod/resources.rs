@@ -13,7 +13,8 @@ use crate::engine::{Cursor, Seen};
 /// The resources that decide a pod's class, and that can be resized.
 pub(super) const COMPUTE: [&str; 2] = ["cpu", "memory"];
 
-fn amount(value: &Value) -> Quantity {
+/// The quantity that `value` spells, or zero.
+pub fn amount(value: &Value) -> Quantity {
     value.text().parse().unwrap_or_default()
 }
 
@@ -51,6 +52,12 @@ fn peak<'a>(spec: &'a Value, side: &str) -> BTreeMap<&'a str, Quantity> {
         }
     }
     peak
+}
+
+/// A pod's `requests` or `limits` without its overhead: what it says of itself, or else what its containers add up to.
+pub fn pod_amounts<'a>(spec: &'a Value, side: &str) -> BTreeMap<&'a str, Quantity> {
+    let own = spec["resources"][side].members().iter().filter(|(name, _)| is_pod_level(name));
+    peak(spec, side).into_iter().chain(own.map(|(name, value)| (name.as_str(), amount(value)))).collect()
 }
 
 /// Completes `spec.resources` from what the containers ask for.

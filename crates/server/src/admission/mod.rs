@@ -7,6 +7,7 @@ mod expression;
 mod lifecycle;
 mod matching;
 mod order;
+mod plugins;
 mod policies;
 mod view;
 mod webhooks;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use self::Presence::{Missing, Off, On};
+use super::plugins::{accounts, certificates, classes, limits, nodes, priority, quota, runtime, security, storage};
 use super::{Plugin, Step, lifecycle};
 
 enum Presence {
@@ -13,43 +14,46 @@ enum Presence {
     Missing,
 }
 
+/// AlwaysAdmit, and the plugins whose feature gate is off in 1.34.
+const INERT: Step = Step::Plugin(Plugin { concerns: |_| false, mutate: None, validate: None });
+
 /// In the order in which they run.
 static PLUGINS: &[(&str, Presence)] = &[
-    ("AlwaysAdmit", Off(Step::Plugin(Plugin { concerns: |_| false, mutate: None, validate: None }))),
+    ("AlwaysAdmit", Off(INERT)),
     ("NamespaceAutoProvision", Missing),
     ("NamespaceLifecycle", On(Step::Plugin(lifecycle::PLUGIN))),
     ("NamespaceExists", Missing),
     ("LimitPodHardAntiAffinityTopology", Missing),
-    ("LimitRanger", Missing),
-    ("ServiceAccount", Missing),
+    ("LimitRanger", On(Step::Plugin(limits::PLUGIN))),
+    ("ServiceAccount", On(Step::Plugin(accounts::PLUGIN))),
     ("NodeRestriction", Missing),
-    ("TaintNodesByCondition", Missing),
+    ("TaintNodesByCondition", On(Step::Plugin(nodes::TAINT))),
     ("AlwaysPullImages", Missing),
     ("ImagePolicyWebhook", Missing),
-    ("PodSecurity", Missing),
+    ("PodSecurity", On(Step::Plugin(security::PLUGIN))),
     ("PodNodeSelector", Missing),
-    ("Priority", Missing),
-    ("DefaultTolerationSeconds", Missing),
+    ("Priority", On(Step::Plugin(priority::PLUGIN))),
+    ("DefaultTolerationSeconds", On(Step::Plugin(nodes::TOLERATIONS))),
     ("PodTolerationRestriction", Missing),
     ("EventRateLimit", Missing),
     ("ExtendedResourceToleration", Missing),
-    ("DefaultStorageClass", Missing),
-    ("StorageObjectInUseProtection", Missing),
+    ("DefaultStorageClass", On(Step::Plugin(classes::STORAGE))),
+    ("StorageObjectInUseProtection", On(Step::Plugin(storage::PROTECTION))),
     ("OwnerReferencesPermissionEnforcement", Missing),
-    ("PersistentVolumeClaimResize", Missing),
-    ("RuntimeClass", Missing),
-    ("CertificateApproval", Missing),
-    ("CertificateSigning", Missing),
-    ("ClusterTrustBundleAttest", Missing),
-    ("CertificateSubjectRestriction", Missing),
-    ("DefaultIngressClass", Missing),
+    ("PersistentVolumeClaimResize", On(Step::Plugin(storage::RESIZE))),
+    ("RuntimeClass", On(Step::Plugin(runtime::PLUGIN))),
+    ("CertificateApproval", On(Step::Plugin(certificates::APPROVAL))),
+    ("CertificateSigning", On(Step::Plugin(certificates::SIGNING))),
+    ("ClusterTrustBundleAttest", On(INERT)),
+    ("CertificateSubjectRestriction", On(Step::Plugin(certificates::SUBJECT_RESTRICTION))),
+    ("DefaultIngressClass", On(Step::Plugin(classes::INGRESS))),
     ("DenyServiceExternalIPs", Missing),
-    ("PodTopologyLabels", Missing),
-    ("MutatingAdmissionPolicy", Missing),
+    ("PodTopologyLabels", On(INERT)),
+    ("MutatingAdmissionPolicy", On(INERT)),
     ("MutatingAdmissionWebhook", On(Step::MutatingWebhooks)),
     ("ValidatingAdmissionPolicy", On(Step::ValidatingPolicies)),
     ("ValidatingAdmissionWebhook", On(Step::ValidatingWebhooks)),
-    ("ResourceQuota", Missing),
+    ("ResourceQuota", On(Step::Plugin(quota::PLUGIN))),
     ("AlwaysDeny", Missing),
 ];
 

@@ -7,11 +7,10 @@ use skeg_core::{Value, value};
 use super::ensure;
 use crate::Result;
 use crate::cluster::Cluster;
-use crate::registry::{Known, NAMESPACES, SERVICE_CIDRS, SERVICES};
+use crate::registry::{NAMESPACES, PRIORITY_CLASSES, SERVICE_CIDRS, SERVICES};
 use crate::request::DeleteOptions;
 use crate::{access, write};
 
-const PRIORITY_CLASSES: Known = Known("scheduling.k8s.io/v1", "priorityclasses");
 const OWN_NAME: &str = "kubernetes";
 
 /// Objects that do not wait for one another are written together, and so share an fsync.

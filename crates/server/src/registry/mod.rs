@@ -32,13 +32,18 @@ impl Known {
 
 pub(crate) const CLAIM_TEMPLATES: Known = Known("resource.k8s.io/v1", "resourceclaimtemplates");
 pub(crate) const CLUSTER_ROLES: Known = Known("rbac.authorization.k8s.io/v1", "clusterroles");
+pub(crate) const CLAIMS: Known = Known("v1", "persistentvolumeclaims");
 pub(crate) const DEFINITIONS: Known = Known("apiextensions.k8s.io/v1", "customresourcedefinitions");
 pub(crate) const NAMESPACES: Known = Known("v1", "namespaces");
 pub(crate) const PODS: Known = Known("v1", "pods");
 pub(crate) const RESOURCE_CLAIMS: Known = Known("resource.k8s.io/v1", "resourceclaims");
+pub(crate) const PRIORITY_CLASSES: Known = Known("scheduling.k8s.io/v1", "priorityclasses");
 pub(crate) const SERVICE_ACCOUNTS: Known = Known("v1", "serviceaccounts");
 pub(crate) const SERVICES: Known = Known("v1", "services");
 pub(crate) const SERVICE_CIDRS: Known = Known("networking.k8s.io/v1", "servicecidrs");
+
+/// The finalizer that keeps a claim while a Pod may use it.
+pub(crate) const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 
 /// The schema of a type that the protocol itself uses.
 pub(crate) fn meta_schema(kind: &str) -> Schema {

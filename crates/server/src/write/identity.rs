@@ -123,7 +123,7 @@ pub(super) fn carry_over(write: &Write<'_>, object: &mut Value, old: &Value) -> 
     Ok(Naming::Retried)
 }
 
-fn generate_name(prefix: &str) -> Str {
+pub(crate) fn generate_name(prefix: &str) -> Str {
     let suffix = std::iter::repeat_with(|| char::from(NAME_LETTERS[fastrand::usize(..NAME_LETTERS.len())]));
     prefix[..prefix.floor_char_boundary(MAX_GENERATED_NAME - SUFFIX)].chars().chain(suffix.take(SUFFIX)).collect()
 }

@@ -16,6 +16,7 @@ pub(crate) use change::{Change, PatchStyle, Source};
 pub(crate) use commit::{Outcome, modify};
 pub(crate) use delete::{Deleted, FOREGROUND, ORPHAN, check_preconditions, delete, delete_all, orphaning_warning};
 pub(crate) use form::Form;
+pub(crate) use identity::generate_name;
 pub(crate) use identity::match_namespace;
 pub(crate) use scale::{scale_of, scale_schema};
 

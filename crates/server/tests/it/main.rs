@@ -9,6 +9,7 @@ mod deletion;
 mod discovery;
 mod harness;
 mod listing;
+mod plugins;
 mod services;
 mod watching;
 mod writing;

@@ -10,12 +10,9 @@ use crate::admission::Caller;
 use crate::cluster::Cluster;
 use crate::conditions::set_condition;
 use crate::controllers::{list, still_exists, unless_gone};
-use crate::registry::{Known, NAMESPACES, PODS, Served};
+use crate::registry::{CLAIM_PROTECTION, CLAIMS, NAMESPACES, PODS, Served};
 use crate::request::DeleteOptions;
 use crate::write::{self, Change, Write};
-
-const CLAIMS: Known = Known("v1", "persistentvolumeclaims");
-const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 
 /// What a pass could not delete: how many objects of each resource, and with each finalizer.
 #[derive(Default)]
