@@ -26,7 +26,8 @@ pub(super) fn answer(cluster: &Cluster, catalog: &Catalog, request: &Request, pa
         }
         ["v3"] => {
             let entry = |served: &GroupVersion| (served.path(), map! {"serverRelativeURL": address(served)});
-            Some(Reply::document(&map! {"paths": Map::from_iter(catalog.group_versions().map(entry))}, request))
+            // Kubernetes sends this JSON as plain text.
+            Some(Reply::text(map! {"paths": Map::from_iter(catalog.group_versions().map(entry))}.to_string()))
         }
         ["v3", "api", version] => Some(v3(cluster, request, catalog.group_version("", version)?)),
         ["v3", "apis", group, version] => Some(v3(cluster, request, catalog.group_version(group, version)?)),

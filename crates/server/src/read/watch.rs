@@ -26,7 +26,11 @@ const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
 /// A watch without a timeout lasts a random time in this range, so that clients do not all come back at once.
 const USUAL_SECONDS: std::ops::Range<u64> = 1800..3600;
 /// Events that are ready together are sent together, up to about this size.
-const CHUNK: usize = 128 << 10;
+const CHUNK: usize = 256 << 10;
+/// A send costs several times what an event in it does. So where a resource has many watchers, each rests a moment
+/// after sending, and what happens meanwhile goes out together. An event after a quiet time is never held back.
+const REST_PER_WATCHER: Duration = Duration::from_micros(50);
+const RESTS: std::ops::RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(10);
 
 pub(crate) async fn watch(
     cluster: &Arc<Cluster>,
@@ -61,6 +65,8 @@ pub(crate) async fn watch(
         marks_initial_end: options.allow_watch_bookmarks && options.send_initial_events == Some(true),
         phase: Phase::Initial(initial.into_iter(), start),
         pending: VecDeque::new(),
+        audience: served.collection.audience.clone(),
+        rest: None,
         selection,
         watcher,
         writer,
@@ -81,6 +87,9 @@ struct Watch {
     writer: EventWriter,
     /// Taken from the store and not yet sent.
     pending: VecDeque<Event>,
+    audience: Arc<()>,
+    /// How long to wait before taking more.
+    rest: Option<Duration>,
     phase: Phase,
     end: BoxFuture<'static, ()>,
     next_bookmark: Option<Pin<Box<Sleep>>>,
@@ -115,6 +124,8 @@ impl Watch {
     async fn advance(&mut self) -> Result<Bytes> {
         if !self.pending.is_empty() {
             return self.send_pending().await;
+        } else if let Some(rest) = self.rest.take() {
+            tokio::time::sleep(rest).await;
         }
         let (mut out, mut events) = (Vec::new(), Vec::from(std::mem::take(&mut self.pending)));
         match &mut self.phase {
@@ -165,6 +176,9 @@ impl Watch {
             size += frame.len();
             frames.push(frame);
         }
+        let rest = (REST_PER_WATCHER * Arc::strong_count(&self.audience) as u32).min(*RESTS.end());
+        // A watcher that fills its chunks is behind, and must not fall further back.
+        self.rest = (RESTS.contains(&rest) && (1..CHUNK).contains(&size)).then_some(rest);
         Ok(if frames.len() == 1 { frames.remove(0) } else { frames.concat().into() })
     }
 

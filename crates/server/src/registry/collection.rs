@@ -1,5 +1,6 @@
 //! One set of stored objects, with every version that it can be seen in.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use compact_str::format_compact;
@@ -20,6 +21,8 @@ pub(crate) struct Collection {
     pub(crate) definition: Option<Definition>,
     /// Cancelled when this stops being how the objects are served.
     pub(crate) lifetime: CancellationToken,
+    /// Each open watch holds a clone, which counts them.
+    pub(crate) audience: Arc<()>,
 }
 
 pub(super) struct Version {
@@ -49,7 +52,7 @@ impl Collection {
     pub(super) fn builtin(stored: Resource, other_forms: Vec<Resource>, lifetime: CancellationToken) -> Self {
         let name = format_compact!("{}/{}", stored.api.gvk.group, stored.api.plural);
         let versions = [stored].into_iter().chain(other_forms).map(Version::new).collect();
-        Self { name, versions, definition: None, lifetime }
+        Self { name, versions, definition: None, lifetime, audience: Arc::default() }
     }
 
     /// Its name has no slash, so a CRD that is named like a built-in resource cannot reach that one's objects.
@@ -64,7 +67,13 @@ impl Collection {
             webhook: Webhook::of(cluster, crd.at("spec.conversion")),
         };
         let versions = names().map(|name| Version::new(skeg_kinds::custom::resource(crd, name))).collect();
-        Self { name: crd.name().into(), versions, definition: Some(definition), lifetime: cluster.registry.lifetime() }
+        Self {
+            name: crd.name().into(),
+            versions,
+            definition: Some(definition),
+            lifetime: cluster.registry.lifetime(),
+            audience: Arc::default(),
+        }
     }
 
     pub(crate) fn key(&self, namespace: &str, name: &str) -> Key {
