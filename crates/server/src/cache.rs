@@ -1,3 +1,4 @@
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
@@ -29,8 +30,8 @@ impl<K: Copy + Eq + Hash> Cache<K> {
     pub(crate) fn insert(&self, key: K, bytes: Vec<u8>) -> Bytes {
         let bytes = Bytes::from(bytes.into_boxed_slice());
         let entries = &mut *self.entries.write();
-        if !entries.by_key.contains_key(&key) {
-            entries.by_key.insert(key, bytes.clone());
+        if let Entry::Vacant(place) = entries.by_key.entry(key) {
+            place.insert(bytes.clone());
             entries.by_age.push_back(key);
             entries.size += bytes.len();
         }

@@ -36,8 +36,10 @@ pub(crate) struct Plugin {
     pub(crate) mutate: Option<fn(&Attributes<'_>, &mut Value) -> Result<()>>,
     /// Sees the object as it will be stored. What it adds to the transaction is committed with the object or not at
     /// all, and a guard that fails starts the write over.
-    pub(crate) validate: Option<fn(&Attributes<'_>, &Value, &mut Transaction) -> Result<()>>,
+    pub(crate) validate: Option<Validate>,
 }
+
+type Validate = fn(&Attributes<'_>, &Value, &mut Transaction) -> Result<()>;
 
 /// One link of the chain.
 enum Step {
