@@ -37,6 +37,12 @@ impl Api {
         Self { client, token: token.map(Into::into), ..self.clone() }
     }
 
+    /// The same server, with another client certificate.
+    pub(crate) fn with_certificate(&self, user: &Identity) -> Self {
+        let client = Client::with_tls(ClientTls::new(Some(self.authority.as_bytes()), Some(user)).unwrap());
+        Self { client, token: None, ..self.clone() }
+    }
+
     /// The same credentials, at another address.
     pub(crate) fn at(&self, server: &str) -> Self {
         Self { server: server.into(), ..self.clone() }

@@ -35,16 +35,18 @@ pub(crate) async fn request_token(call: &Call<'_>) -> Result<Reply> {
 
     let now = Timestamp::now();
     let expiry = now + SignedDuration::from_secs(request.at("spec.expirationSeconds").int());
+    let id = uuid::Uuid::new_v4();
     let token = cluster.issuer.sign(&Claims {
         aud: request.at("spec.audiences").clone(),
         exp: Some(expiry.as_second()),
         iat: now.as_second(),
         iss: cluster.issuer.name().into(),
-        jti: uuid::Uuid::new_v4().to_string(),
+        jti: id.to_string(),
         objects: objects(cluster, &account, request.at("spec.boundObjectRef"))?,
         nbf: now.as_second(),
         sub: account_user(target.namespace, target.name).name,
     })?;
+    call.request.annotations.add("authentication.kubernetes.io/issued-credential-id", &format!("JTI={id}"));
     let identity = [("name", target.name), ("uid", account.uid()), ("creationTimestamp", &time::format(now))];
     request.make_at("metadata").make_map().extend(identity);
     request.set("status", map! {"expirationTimestamp": time::format(expiry), "token": token});

@@ -28,21 +28,22 @@ pub(crate) struct Trail {
     omitted: Vec<Stage>,
     omits_managed_fields: bool,
     holds_credentials: bool,
+    has_body: bool,
     last_stage: Stage,
 }
 
 impl Trail {
-    /// Nothing comes back if the policy leaves the request out. `caller` is its user, or why it has none.
+    /// Nothing comes back if the policy leaves the request out. There is no `caller` if authentication failed.
     pub(crate) fn begin(
         audit: &Audit,
         request: &mut Request,
         peer: &Peer,
         route: &Route<'_>,
         action: &Action<'_>,
-        caller: Result<&User>,
+        caller: Option<&User>,
     ) -> Option<Self> {
         let nobody = User::default();
-        let user = caller.as_deref().unwrap_or(&nobody);
+        let user = caller.unwrap_or(&nobody);
         let rule = audit.policy.rule(user, action)?;
         let holds_credentials = holds_credentials(action);
         let level = if holds_credentials { Level::Metadata } else { rule.level };
@@ -68,15 +69,13 @@ impl Trail {
             omitted: rule.omit_stages.clone(),
             omits_managed_fields: rule.omit_managed_fields == Some(true),
             holds_credentials,
+            has_body: false,
             last_stage: Stage::ResponseComplete,
         };
         trail.event.set("user", user_info(user));
-        match &caller {
-            Ok(_) => trail.log(Stage::RequestReceived),
-            Err(failure) => {
-                trail.note_failure(failure);
-                trail.last_stage = Stage::ResponseStarted;
-            }
+        match caller {
+            Some(_) => trail.log(Stage::RequestReceived),
+            None => trail.last_stage = Stage::ResponseStarted,
         }
         Some(trail)
     }
@@ -86,6 +85,7 @@ impl Trail {
     }
 
     pub(crate) fn note_body(&mut self, request: &Request) {
+        self.has_body = !request.body.is_empty();
         let Some(object) = self.decode(&request.body) else { return };
         if matches!(self.event["verb"].text(), "create" | "update") {
             for field in
@@ -101,22 +101,19 @@ impl Trail {
 
     /// Notes the answer. The trail ends now, or for a watch when that does.
     pub(crate) async fn conclude(mut self, answer: Result<Reply>, request: &Request) -> Reply {
-        let mut reply = match answer {
-            Ok(reply) => {
-                self.event.set("responseStatus", map! {"code": reply.code(), "metadata": map! {}});
-                reply
-            }
-            Err(status) => {
-                self.note_failure(&status);
-                Reply::failure(&status, request)
-            }
-        };
-        if self.level == Level::RequestResponse {
-            match reply.gather().await {
-                Ok(body) => self.event.set("responseObject", self.decode(&body)),
-                Err(status) => reply = Reply::failure(&status, request),
-            }
+        let mut status = answer.as_ref().err().map(Status::to_value);
+        let mut reply = answer.unwrap_or_else(|status| Reply::failure(&status, request));
+        // A delete may be answered with a Status that names what is gone.
+        if self.level == Level::RequestResponse || self.event["verb"] == "delete" {
+            let body = reply.gather().await.unwrap_or_else(|failure| {
+                reply = Reply::failure(&failure, request);
+                Default::default()
+            });
+            let object = self.decode(&body);
+            status = status.or_else(|| object.as_ref().filter(|object| is_status(object)).cloned());
+            self.event.set("responseObject", object.filter(|_| self.level == Level::RequestResponse));
         }
+        self.note_status(status.unwrap_or_default(), reply.code());
         let reply = reply.with_header(AUDIT_ID, self.event["auditID"].text());
         if !reply.is_watch() {
             return reply;
@@ -125,21 +122,17 @@ impl Trail {
         reply.holding(self)
     }
 
-    /// The first failure stands.
-    fn note_failure(&mut self, status: &Status) {
-        let mut shown = status.to_value();
+    fn note_status(&mut self, mut status: Value, code: u16) {
         // A complaint about a body may quote it.
-        let is_withheld = self.holds_credentials && !matches!(status.code, 401 | 404) && !self.was_forbidden();
-        shown.make_map().retain(|key, _| match key.as_str() {
+        let is_withheld = self.holds_credentials && self.has_body;
+        status.make_map().retain(|key, _| match key.as_str() {
             "apiVersion" | "kind" => false,
             "details" | "message" => !is_withheld,
             _ => true,
         });
-        self.event.set_default("responseStatus", shown);
-    }
-
-    fn was_forbidden(&self) -> bool {
-        self.annotations.to_map().get("authorization.k8s.io/decision").is_none_or(|decision| decision == "forbid")
+        status.set("code", code);
+        status.set("metadata", map! {});
+        self.event.set("responseStatus", status);
     }
 
     /// A body in any format. Only those of requests for resources are logged.
@@ -179,6 +172,10 @@ impl Drop for Trail {
         self.event.set_default("responseStatus", unanswered);
         self.log(stage);
     }
+}
+
+fn is_status(object: &Value) -> bool {
+    object.api_version() == "v1" && object.kind() == "Status"
 }
 
 /// No policy gets the bodies of these into the log.

@@ -32,16 +32,6 @@ pub(super) fn authenticate(cluster: &Cluster, request: &Request, peer: &Peer) ->
     user.ok_or_else(|| Status::new(Reason::Unauthorized, "Unauthorized"))
 }
 
-/// Says what a caller who was refused had shown, for the audit log.
-pub(super) fn failure(request: &Request, peer: &Peer) -> Status {
-    let shown = [token(request).map(|_| "bearer"), peer.has_certificate.then_some("x509")];
-    let message = match Vec::from_iter(shown.into_iter().flatten()).join(", ") {
-        shown if shown.is_empty() => "Authentication failed, no credentials provided".into(),
-        shown => format!("Authentication failed, attempted: {shown}"),
-    };
-    Status::new(Reason::Unauthorized, message)
-}
-
 fn token(request: &Request) -> Option<&str> {
     let (scheme, token) = request.header(header::AUTHORIZATION)?.trim().split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())

@@ -87,8 +87,7 @@ fn admit(
     let action = authorize::action(request, route, path, &mut spare);
     let caller = authenticate::authenticate(cluster, request, peer);
     if let Some(audit) = &cluster.config.audit {
-        let caller = caller.as_deref().map_err(|_| authenticate::failure(request, peer));
-        *trail = Trail::begin(audit, request, peer, route, &action, caller);
+        *trail = Trail::begin(audit, request, peer, route, &action, caller.as_deref().ok());
     }
     let mut user = caller?;
     if let Some(other) = impersonate::impersonate(cluster, &user, request)? {

@@ -25,6 +25,11 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
+    pub(crate) async fn read(response: http::Response<Body>) -> Self {
+        let (head, body) = response.into_parts();
+        Self { code: head.status.as_u16(), headers: head.headers, bytes: body.collect().await.unwrap().to_bytes() }
+    }
+
     pub(crate) fn json(&self) -> Value {
         parse(&self.bytes)
     }
@@ -60,13 +65,17 @@ impl Api {
 
     pub(crate) async fn open(&self, request: Request<Bytes>) -> http::Response<Body> {
         let admin = User { name: "admin".into(), groups: vec!["system:masters".into()], ..User::default() };
-        let peer = Peer { address: ([127, 0, 0, 1], 1).into(), user: Some(admin), has_certificate: true };
+        self.open_as(Some(admin), request).await
+    }
+
+    /// `user` is whom the caller's certificate names, if it has one.
+    pub(crate) async fn open_as(&self, user: Option<User>, request: Request<Bytes>) -> http::Response<Body> {
+        let peer = Peer { address: ([127, 0, 0, 1], 1).into(), has_certificate: user.is_some(), user };
         self.server.handler().handle(request.map(Full::new), Arc::new(peer)).await
     }
 
     pub(crate) async fn send(&self, request: http::request::Builder, body: impl Into<Bytes>) -> Answer {
-        let (head, body) = self.open(request.body(body.into()).unwrap()).await.into_parts();
-        Answer { code: head.status.as_u16(), headers: head.headers, bytes: body.collect().await.unwrap().to_bytes() }
+        Answer::read(self.open(request.body(body.into()).unwrap()).await).await
     }
 
     pub(crate) async fn get(&self, path: &str) -> Answer {

@@ -2,14 +2,20 @@
 
 #![cfg(test)]
 
+mod accounts;
 mod admission;
+mod audit;
+mod callers;
 mod collection;
+mod default_roles;
 mod definitions;
 mod deletion;
 mod discovery;
+mod exposure;
 mod harness;
 mod listing;
 mod plugins;
+mod rbac;
 mod services;
 mod watching;
 mod writing;

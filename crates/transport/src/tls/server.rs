@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use ring::digest::{SHA256, digest};
 use rustls::client::danger::HandshakeSignatureValid;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, UnixTime};
@@ -11,6 +12,8 @@ use tokio_rustls::TlsAcceptor;
 
 use super::trust::Trust;
 use super::{Identity, TlsError, certificates, provider};
+
+const CREDENTIAL_ID: &str = "authentication.kubernetes.io/credential-id";
 
 /// Who a server is, and whose client certificates name a user.
 #[derive(Clone)]
@@ -46,10 +49,12 @@ impl ServerTls {
         if !trust.pins(leaf, now, |usage| usage.client_auth) {
             verifier.verify_client_cert(leaf, intermediates, now).ok()?;
         }
+        let fingerprint = String::from_iter(digest(&SHA256, leaf).as_ref().iter().map(|byte| format!("{byte:02x}")));
+        let extra = [(CREDENTIAL_ID.into(), vec![format!("X509SHA256={fingerprint}").into()])].into();
         let (_, leaf) = x509_parser::parse_x509_certificate(leaf).ok()?;
         let name = leaf.subject().iter_common_name().last()?.as_str().ok().filter(|name| !name.is_empty())?;
         let groups = leaf.subject().iter_organization().filter_map(|group| group.as_str().ok());
-        Some(User { name: name.into(), groups: groups.map(Into::into).collect(), ..User::default() })
+        Some(User { name: name.into(), groups: groups.map(Into::into).collect(), extra, ..User::default() })
     }
 }
 
