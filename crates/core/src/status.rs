@@ -80,6 +80,8 @@ pub struct Status {
     pub code: u16,
     /// Absent where Kubernetes gives only a code.
     pub reason: Option<Reason>,
+    /// A reason that [`Reason`] lacks, such as a webhook's own.
+    pub other_reason: Option<Box<str>>,
     /// The explanation for people.
     pub message: String,
     /// The explanation for programs.
@@ -115,7 +117,13 @@ pub struct Cause {
 impl Status {
     /// A failure without details.
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { code: reason.code(), reason: Some(reason), message: message.into(), details: None }
+        Self {
+            code: reason.code(),
+            reason: Some(reason),
+            other_reason: None,
+            message: message.into(),
+            details: None,
+        }
     }
 
     /// The request cannot be understood.
@@ -131,7 +139,7 @@ impl Status {
 
     /// A 500 without a reason, which is how Kubernetes reports a failure that it has no name for.
     pub fn unexplained(message: impl Into<String>) -> Self {
-        Self { code: 500, reason: None, message: message.into(), details: None }
+        Self { code: 500, reason: None, other_reason: None, message: message.into(), details: None }
     }
 
     /// No object of `resource` has this name.
@@ -196,11 +204,13 @@ impl Status {
         self.reason == Some(reason)
     }
 
-    /// Reads a `Status` object. A reason that [`Reason`] lacks leaves only the code.
+    /// Reads a `Status` object.
     pub fn from_value(status: &Value) -> Self {
+        let (name, reason) = (status["reason"].text(), Reason::named(status["reason"].text()));
         Self {
             code: status["code"].int().try_into().unwrap_or_default(),
-            reason: Reason::named(status["reason"].text()),
+            reason,
+            other_reason: (reason.is_none() && !name.is_empty()).then(|| name.into()),
             message: status["message"].text().into(),
             details: status["details"].as_map().map(|_| Details::from_value(&status["details"]).into()),
         }
@@ -213,7 +223,7 @@ impl Status {
             "code": self.code,
             "kind": "Status",
             "message": &self.message,
-            "reason": self.reason.map(|reason| format!("{reason:?}")),
+            "reason": self.reason.map(|reason| format!("{reason:?}")).or_else(|| self.other_reason.as_deref().map(String::from)),
             "status": "Failure",
         });
         status.set("metadata", map! {});

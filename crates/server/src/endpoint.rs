@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use skeg_codec::Format;
 use skeg_core::{Str, Url, Value};
 use skeg_store::{Key, Store};
-use skeg_transport::Client;
+use skeg_transport::{Client, RequestError};
 
 use crate::cluster::Cluster;
 use crate::registry::{SERVICES, Served};
@@ -57,7 +57,11 @@ impl Endpoint {
         };
         let url = format!("https://{host}{}?timeout={}s", self.path, timeout.as_secs());
         let reply = client.post(&url, "application/json", review.to_string().into(), timeout, MAX_REPLY).await;
-        let (code, body) = reply.map_err(|error| format!("Post {url:?}: {error}"))?;
+        let (code, body) = reply.map_err(|error| match error {
+            // The words that people search for.
+            RequestError::Timeout(_) => format!("Post {url:?}: context deadline exceeded"),
+            _ => format!("Post {url:?}: {error}"),
+        })?;
         if !code.is_success() {
             return Err(format!("Post {url:?}: it answered {code}"));
         }

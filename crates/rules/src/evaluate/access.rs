@@ -25,7 +25,8 @@ impl<'a> Machine<'_, 'a> {
     pub(super) fn has(&mut self, operand: &'a Node, field: &'a str) -> Outcome<'a> {
         let holder = self.evaluate(operand)?;
         let holder = if let Datum::Optional(Some(content)) = &holder { content } else { &holder };
-        Ok(matches!(holder, Datum::Map(map) if map.field(field).is_some()).into())
+        let Datum::Map(map) = holder else { return Ok(false.into()) };
+        Ok(map.field(field).map(Datum::raise).transpose()?.is_some().into())
     }
 
     pub(super) fn index(&mut self, args: &'a [Node], optional: bool) -> Outcome<'a> {

@@ -32,8 +32,13 @@ impl<'a> View<'a> {
     /// Prunes and defaults an edited copy of the object, and returns it in the request's version.
     pub(super) async fn accept(&self, mut edited: Value) -> Result<Value> {
         let (api_version, kind) = (self.object.api_version(), self.object.kind());
-        edited.set("apiVersion", api_version);
-        edited.set("kind", kind);
+        edited.set_default("apiVersion", api_version);
+        edited.set_default("kind", kind);
+        if edited.api_version() != api_version || edited.kind() != kind {
+            return Err(Status::unexplained(format!(
+                "a webhook's patch must leave the object a {kind} of {api_version}"
+            )));
+        }
         if has_own_kind(self.attributes) {
             skeg_schema::conform(&mut edited, &self.version.schema).map_err(Status::internal)?;
             self.version.rules.default(&mut edited);

@@ -65,8 +65,10 @@ impl Change<'_> {
             }
         };
         identity::match_path(write, &mut object)?;
-        if let Self::Replace(_) = self {
-            identity::check_replaceable(write, &object, old)?;
+        match self {
+            Self::Create(_) => identity::disclaim(&mut object),
+            Self::Replace(_) => identity::check_replaceable(write, &object, old)?,
+            _ => {}
         }
         if !matches!(self, Self::Apply(_)) {
             tracker.update(old, &mut object)?;

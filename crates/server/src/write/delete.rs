@@ -53,7 +53,9 @@ async fn delete_as(
         let mut object = served.unpack(&stored)?;
         check_preconditions(served, &object, options)?;
         let mut transaction = Transaction::default();
-        if let Some(caller) = caller {
+        if let Some(caller) = caller
+            && let Some(options) = &effective(served, &object, options)
+        {
             let attributes = Attributes {
                 cluster,
                 served,
@@ -149,9 +151,23 @@ pub(crate) fn check_preconditions(served: &Served, object: &Value, options: &Del
     Ok(())
 }
 
+fn requested_grace(options: &DeleteOptions) -> Option<i64> {
+    options.grace_period_seconds.map(|seconds| if seconds < 0 { 1 } else { seconds })
+}
+
+/// The options with the grace period that will be granted. There are none if a shorter period is running already.
+fn effective(served: &Served, object: &Value, options: &DeleteOptions) -> Option<DeleteOptions> {
+    let (requested, granted) = (requested_grace(options), object.at(GRACE).int());
+    if granted > 0 && requested.is_none_or(|seconds| seconds >= granted) {
+        return None;
+    }
+    let grace = if object.is_terminating() { None } else { served.rules.grace_period(object, requested) };
+    Some(DeleteOptions { grace_period_seconds: grace.or(requested), ..options.clone() })
+}
+
 /// Notes in the object that it is being deleted, and says whether that is to be written.
 fn mark(served: &Served, object: &mut Value, options: &DeleteOptions, now: Timestamp) -> bool {
-    let requested = options.grace_period_seconds.map(|seconds| if seconds < 0 { 1 } else { seconds });
+    let requested = requested_grace(options);
     if object.is_terminating() {
         let (granted, finalizers) = (object.at(GRACE).int(), object.finalizers().to_vec());
         match requested.filter(|seconds| *seconds < granted) {

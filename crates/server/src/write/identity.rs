@@ -67,6 +67,12 @@ pub(super) fn check_replaceable(write: &Write<'_>, object: &Value, old: Option<&
     Ok(())
 }
 
+/// Drops what only the server may say of a new object, so that no manager owns it and no webhook believes it.
+pub(super) fn disclaim(object: &mut Value) {
+    let server_only = ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "selfLink", "uid"];
+    object.make_at("metadata").make_map().retain(|key, _| !server_only.contains(&key.as_str()));
+}
+
 /// Gives a new object its identity, and adds the guard that keeps its CRD in place.
 pub(super) fn begin(
     write: &Write<'_>,
@@ -77,17 +83,16 @@ pub(super) fn begin(
 ) -> Result<Naming> {
     guards.extend(hold_definition(write, object)?);
     let (is_create, is_generated) = (matches!(change, Change::Create(_)), object.name().is_empty());
+    disclaim(object);
     let metadata = object.make_at("metadata");
     if let Some(prefix) = metadata["generateName"].as_str().filter(|_| is_generated) {
         metadata.set("name", generate_name(prefix));
     }
     metadata.set("uid", &*uuid::Uuid::new_v4().hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()));
     metadata.set("creationTimestamp", time::format(now));
-    metadata.make_map().retain(|key, _| match key.as_str() {
-        "deletionTimestamp" | "deletionGracePeriodSeconds" | "selfLink" => false,
-        "resourceVersion" => is_create,
-        _ => true,
-    });
+    if !is_create {
+        metadata.remove("resourceVersion");
+    }
     drop_repeated_owners(write, metadata);
     Ok(if is_create && !is_generated { Naming::Chosen } else { Naming::Retried })
 }

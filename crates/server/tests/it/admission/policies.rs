@@ -77,6 +77,7 @@ async fn whatever_keeps_a_policy_from_answering_follows_its_failure_policy() {
     for (spec, message) in [
         (checking("object.other == 1"), "resulted in error: no such key: other"),
         (with(checking("variables.other"), &value!({"variables": broken})), r#"variable "other" fails to evaluate"#),
+        (with(checking("has(variables.other)"), &value!({"variables": broken})), "fails to evaluate"),
         (with(checking("variables.?other.hasValue()"), &value!({"variables": broken})), "fails to evaluate"),
         (with(checking("true"), &value!({"matchConditions": broken})), "no such key: other"),
         (value!({"auditAnnotations": [{"key": "k", "valueExpression": "'' + object.other"}]}), "no such key: other"),

@@ -19,9 +19,11 @@ fn pod_spec() -> Value {
 
 #[tokio::test]
 async fn a_configuration_holds_from_the_next_request_and_can_always_be_removed() {
-    let (api, mock) = (Api::start().await, Mock::start(|_, _| value!({"status": {"code": 403, "message": "no"}})));
+    let (api, mock) = (Api::start().await, Mock::start(|_, _| value!({"status": {"code": 403, "reason": "no"}})));
     configure(&api, "validating", &[mock.hook("all", &value!({"rules": [rule("*", "*")]}))]).await;
-    assert_refused(&api.post(MAPS, &named("a")).await, 403, r#"webhook "all.example.com" denied the request: no"#);
+    let answer = api.post(MAPS, &named("a")).await;
+    assert_refused(&answer, 403, r#"webhook "all.example.com" denied the request: no"#);
+    assert_eq!(answer.json()["reason"], "no");
     api.delete(&format!("{API}/validatingwebhookconfigurations/main")).await.expect(200);
     api.post(MAPS, &named("a")).await.expect(201);
 }
@@ -81,6 +83,7 @@ async fn a_patch_is_pruned_defaulted_and_converted_back() {
 async fn a_webhook_cannot_move_an_object_or_garble_its_owners() {
     let answer = |_: &str, request: &Value| match request["name"].text() {
         "moved" => set("/metadata/namespace", &"kube-system".into()),
+        "retyped" => set("/kind", &"Secret".into()),
         "emptied" => set("", &value!([])),
         _ => set("/metadata/managedFields", &value!([{"operation": "Guess"}])),
     };
@@ -88,6 +91,7 @@ async fn a_webhook_cannot_move_an_object_or_garble_its_owners() {
     configure(&api, "mutating", &[mock.hook("spoil", &value!({"failurePolicy": "Ignore"}))]).await;
     assert_refused(&api.post(MAPS, &named("moved")).await, 400, "does not match the namespace");
     assert_refused(&api.post(MAPS, &named("emptied")).await, 500, "does not apply");
+    assert_refused(&api.post(MAPS, &named("retyped")).await, 500, "must leave the object a ConfigMap");
     let garbled = api.post(MAPS, &with(named("garbled"), &value!({"data": {"k": "v"}}))).await;
     assert_eq!(garbled.expect(201).at("metadata.managedFields").items()[0]["operation"], "Update");
     assert!(warnings(&garbled)[0].contains("managedFields was in an invalid state"));
@@ -150,7 +154,7 @@ async fn a_malformed_answer_follows_the_failure_policy() {
 async fn a_silent_webhook_is_given_up_on() {
     let (api, mock) = (Api::start().await, Mock::serving("127.0.0.1", |_, _| pending()));
     configure(&api, "validating", &[mock.hook("silent", &value!({"timeoutSeconds": 2}))]).await;
-    assert_refused(&api.post(MAPS, &named("a")).await, 500, "no reply within 2s");
+    assert_refused(&api.post(MAPS, &named("a")).await, 500, r#"timeout=2s": context deadline exceeded"#);
 }
 
 #[tokio::test]
@@ -210,4 +214,18 @@ async fn subresources_and_deletions_are_reviewed_as_what_they_are() {
         "DELETE ConfigMap owned ConfigMap system:apiserver",
     ];
     assert_eq!(Vec::from_iter(seen), expected);
+}
+
+#[tokio::test]
+async fn a_webhook_sees_the_servers_own_word_on_identity_and_grace() {
+    let (api, mock) = (Api::start().await, Mock::start(|_, _| allow()));
+    configure(&api, "mutating", &[mock.hook("pods", &value!({"rules": [rule("pods", "*")]}))]).await;
+    let spec = with(pod_spec(), &value!({"nodeName": "n"}));
+    api.post(PODS, &value!({"metadata": {"name": "a", "uid": "forged"}, "spec": spec})).await.expect(201);
+    assert_eq!(mock.calls()[0].1["object"].uid(), "");
+    for query in ["", "", "?gracePeriodSeconds=0"] {
+        api.delete(&format!("{PODS}/a{query}")).await.expect(200);
+    }
+    let periods = mock.calls().into_iter().map(|(_, request)| request.at("options.gracePeriodSeconds").as_i64());
+    assert_eq!(Vec::from_iter(periods), [Some(30), Some(0)]);
 }
