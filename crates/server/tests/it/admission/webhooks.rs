@@ -61,7 +61,7 @@ async fn a_webhook_is_called_only_for_what_it_selects() {
 async fn a_patch_is_pruned_defaulted_and_converted_back() {
     let api = Api::start().await;
     let target = |_: &str, _: &Value| {
-        let reference = value!({"kind": "Deployment", "name": "web"});
+        let reference = value!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
         set(
             "/spec",
             &value!({"scaleTargetRef": reference, "maxReplicas": 9, "targetCPUUtilizationPercentage": 33, "x": 1}),
