@@ -8,7 +8,7 @@
 //! includes dropping the result.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -59,6 +59,8 @@ fn main() -> Result<()> {
     for name in ["a Pod", "a Pod without managedFields"] {
         time_reading::<Pod>(&format!("read {name}"), &pod, id)?;
         compare(&format!("write {name}"), || serde_json::to_vec(&pod), || protobuf::to_vec(&pod, id));
+        // Building and dropping the Rust value is what no format can save.
+        println!("{:40}{:>10.1?}", format!("clone {name}"), time(|| pod.clone()));
         pod.metadata.managed_fields = None;
     }
     Ok(())
@@ -72,14 +74,15 @@ fn time_reading<T: DeserializeOwned>(name: &str, pod: &Pod, id: TypeId) -> Resul
 }
 
 fn compare<A, B>(name: &str, json: impl Fn() -> A, protobuf: impl Fn() -> B) {
+    println!("{name:40}{:>10.1?}{:>10.1?}", time(json), time(protobuf));
+}
+
+fn time<T>(operation: impl Fn() -> T) -> Duration {
     const BATCH: u32 = 10;
-    let time = |operation: &dyn Fn()| {
-        let batches = (0..1000).map(|_| {
-            let start = Instant::now();
-            (0..BATCH).for_each(|_| operation());
-            start.elapsed() / BATCH
-        });
-        batches.min().unwrap_or_default()
-    };
-    println!("{name:40}{:>10.1?}{:>10.1?}", time(&|| drop(black_box(json()))), time(&|| drop(black_box(protobuf()))));
+    let batches = (0..1000).map(|_| {
+        let start = Instant::now();
+        (0..BATCH).for_each(|_| drop(black_box(operation())));
+        start.elapsed() / BATCH
+    });
+    batches.min().unwrap_or_default()
 }

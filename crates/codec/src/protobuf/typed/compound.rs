@@ -20,9 +20,10 @@ pub(super) struct Compound<'a> {
 }
 
 impl<'a> Compound<'a> {
-    /// Begins one whose contents go to `inner`, within records of these `numbers`.
-    pub(super) fn open(output: &'a mut Output, numbers: [Option<u32>; 2], inner: Place) -> Self {
-        let starts = numbers.map(|number| Some(open_nested(number?, &mut output.bytes)));
+    /// Begins one whose contents go to `inner`, within a record if it has a `number`.
+    #[inline]
+    pub(super) fn open(output: &'a mut Output, number: Option<u32>, inner: Place) -> Self {
+        let starts = [None, number.map(|number| open_nested(number, &mut output.bytes))];
         Self { first: output.written.len(), output, inner, starts, key: String::new(), index: 0 }
     }
 
@@ -75,7 +76,9 @@ impl<'a> Compound<'a> {
         if let WireType::Message(id) = self.inner.value {
             self.output.order(id.wire(), self.first);
         }
-        self.starts.into_iter().rev().flatten().for_each(|start| close_nested(start, &mut self.output.bytes));
+        for &start in self.starts.iter().rev().flatten() {
+            close_nested(start, &mut self.output.bytes);
+        }
         Ok(())
     }
 }

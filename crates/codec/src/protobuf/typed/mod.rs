@@ -78,8 +78,7 @@ fn type_meta(id: TypeId) -> [&'static str; 2] {
 
 /// The field that JSON calls `name`, which may be in an inlined struct.
 fn field_named(fields: &'static [WireField], name: &str) -> Option<&'static WireField> {
-    fields.iter().find_map(|field| match field.value {
-        WireType::Inline(id) => field_named(id.wire(), name),
-        _ => (field.name == name).then_some(field),
-    })
+    let inlined =
+        |field: &WireField| if let WireType::Inline(id) = field.value { field_named(id.wire(), name) } else { None };
+    fields.iter().find(|field| field.name == name && !name.is_empty()).or_else(|| fields.iter().find_map(inlined))
 }

@@ -18,7 +18,12 @@ type Stated = [Option<String>; 2];
 
 /// The `apiVersion` and `kind` that the object states, and its message.
 pub(super) fn write<T: Serialize + ?Sized>(object: &T, id: TypeId) -> Result<(Stated, Vec<u8>), Error> {
-    let mut output = Output { bytes: Vec::with_capacity(1024), ..Output::default() };
+    let mut output = Output {
+        bytes: Vec::with_capacity(4096),
+        unordered: Vec::with_capacity(4096),
+        written: Vec::with_capacity(64),
+        ..Output::default()
+    };
     output.put(Place::one(WHOLE, WireType::Message(id)), object)?;
     Ok((output.type_meta, output.bytes))
 }
@@ -45,10 +50,12 @@ pub(super) struct Place {
 
 impl Place {
     /// A place that gets exactly one record, even for null.
+    #[inline]
     pub(super) fn one(number: u32, value: WireType) -> Self {
         Self { number, value, repetition: Repetition::Always }
     }
 
+    #[inline]
     pub(super) fn is_single(self) -> bool {
         matches!(self.repetition, Repetition::Always | Repetition::Optional)
     }
@@ -69,30 +76,41 @@ impl Output {
         if place.value != WireType::Json || !place.is_single() {
             return value.serialize(Slot { output: self, place });
         }
-        let json = serde_json::to_vec(value).map_err(Error::custom)?;
-        if json == b"null" {
-            return Slot { output: self, place }.serialize_unit();
+        let start = self.bytes.len();
+        let write = |out: &mut Vec<u8>| wire::write_nested(1, out, |out| serde_json::to_writer(out, value));
+        wire::write_nested(place.number, &mut self.bytes, write).map_err(Error::custom)?;
+        // No other JSON ends like null.
+        if !self.bytes.ends_with(b"null") {
+            return Ok(());
         }
-        wire::write_nested(place.number, &mut self.bytes, |out| wire::write_bytes(1, &json, out));
-        Ok(())
+        self.bytes.truncate(start);
+        Slot { output: self, place }.serialize_unit()
     }
 
     /// Rewrites the struct whose fields are those of `written` from `first` on.
     pub(super) fn order(&mut self, fields: &'static [WireField], first: usize) {
-        let Some(start) = self.written.get(first).map(|(_, range)| range.start) else { return };
-        self.unordered.clear();
-        self.unordered.extend_from_slice(&self.bytes[start..]);
-        self.bytes.truncate(start);
-        let written = &self.written[first..];
-        let records_of = |field: &WireField| {
-            let (_, range) = written.iter().rfind(|(other, _)| ptr::eq(*other, field))?;
-            Some(&self.unordered[range.start - start..range.end - start])
-        };
-        write_in_order(fields, &records_of, &mut self.bytes);
+        let written = &mut self.written[first..];
+        let is_flat = written.iter().all(|(field, _)| fields.as_ptr_range().contains(&ptr::from_ref(*field)));
+        if !is_flat || !written.is_sorted_by_key(|(field, _)| field.number) {
+            let start = written[0].1.start;
+            self.unordered.clear();
+            self.unordered.extend_from_slice(&self.bytes[start..]);
+            self.bytes.truncate(start);
+            let records = |range: &Range<usize>| &self.unordered[range.start - start..range.end - start];
+            if is_flat {
+                written.sort_by_key(|(field, _)| field.number);
+                written.iter().for_each(|(_, range)| self.bytes.extend_from_slice(records(range)));
+            } else {
+                let records_of =
+                    |field: &WireField| Some(records(&written.iter().rfind(|(other, _)| ptr::eq(*other, field))?.1));
+                write_in_order(fields, &records_of, &mut self.bytes);
+            }
+        }
         self.written.truncate(first);
     }
 }
 
+/// Writes a struct some of whose fields belong in inlined ones.
 fn write_in_order<'a>(fields: &[WireField], records_of: &impl Fn(&WireField) -> Option<&'a [u8]>, out: &mut Vec<u8>) {
     for field in fields {
         if let WireType::Inline(id) = field.value {

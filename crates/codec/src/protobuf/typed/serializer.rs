@@ -142,30 +142,31 @@ impl<'a> Serializer for Slot<'a> {
             (_, WireType::SchemaOrSchemas(id)) => (Some(number), Place::one(2, WireType::Message(id))),
             _ => return Err(self.place.refuse("list")),
         };
-        Ok(Compound::open(self.output, [wrapper, None], items))
+        Ok(Compound::open(self.output, wrapper, items))
     }
 
+    #[inline]
     fn serialize_map(self, _: Option<usize>) -> Result<Compound<'a>, Error> {
         let place @ Place { number, value, repetition } = self.place;
         let message = |id| Place::one(number, WireType::Message(id));
         Ok(match (repetition, value) {
-            (Repetition::Map, _) => Compound::open(self.output, [None, None], place),
+            (Repetition::Map, _) => Compound::open(self.output, None, place),
             (Repetition::List, _) => return Err(place.refuse("map")),
-            (_, WireType::Message(id)) => {
-                Compound::open(self.output, [(number != WHOLE).then_some(number), None], message(id))
-            }
+            (_, WireType::Message(id)) => Compound::open(self.output, (number != WHOLE).then_some(number), message(id)),
             (_, WireType::SchemaOrSchemas(id) | WireType::SchemaOrStrings(id)) => {
-                Compound::open(self.output, [Some(number), Some(1)], message(id))
+                let union = open_nested(number, &mut self.output.bytes);
+                Compound::open(self.output, Some(1), message(id)).within(union)
             }
             (_, WireType::SchemaOrBoolean(id)) => {
                 let union = open_nested(number, &mut self.output.bytes);
                 wire::write_varint(1, 1, &mut self.output.bytes);
-                Compound::open(self.output, [None, Some(2)], message(id)).within(union)
+                Compound::open(self.output, Some(2), message(id)).within(union)
             }
             _ => return Err(place.refuse("map")),
         })
     }
 
+    #[inline]
     fn serialize_struct(self, _: &str, _: usize) -> Result<Compound<'a>, Error> {
         self.serialize_map(None)
     }
