@@ -1,9 +1,6 @@
 //! Every kind that `k8s-openapi` has, under whichever of its version features is on.
 
-use k8s_openapi::{
-    api, apiextensions_apiserver, apimachinery, k8s_if_ge_1_34, k8s_if_ge_1_35, k8s_if_ge_1_36, k8s_if_ge_1_37,
-    k8s_if_le_1_33, k8s_if_le_1_34, k8s_if_le_1_35, k8s_if_le_1_36, kube_aggregator,
-};
+use k8s_openapi::{api, apiextensions_apiserver, apimachinery, kube_aggregator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use skeg_schema::builtin::{Releases, TypeId};
@@ -60,43 +57,43 @@ pub(crate) fn visit_all(visitor: &mut impl Visit) {
         apimachinery::pkg::apis::meta::v1: APIGroup APIGroupList APIResourceList APIVersions Status;
         kube_aggregator::pkg::apis::apiregistration::v1: APIService;
     }
-    k8s_if_le_1_33! { kinds! {
+    k8s_openapi::k8s_if_le_1_33! { kinds! {
         api::admissionregistration::v1beta1: ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding;
         api::resource::v1alpha3: DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice;
     }}
-    k8s_if_le_1_34! { kinds! {
+    k8s_openapi::k8s_if_le_1_34! { kinds! {
         api::storage::v1alpha1: VolumeAttributesClass;
         api::storagemigration::v1alpha1: StorageVersionMigration;
     }}
-    k8s_if_le_1_36! { kinds! {
+    k8s_openapi::k8s_if_le_1_36! { kinds! {
         api::certificates::v1alpha1: ClusterTrustBundle;
         api::networking::v1beta1: IPAddress ServiceCIDR;
         api::storage::v1beta1: VolumeAttributesClass;
     }}
-    k8s_if_ge_1_34! { k8s_if_le_1_34! { kinds! {
+    k8s_openapi::k8s_if_ge_1_34! { k8s_openapi::k8s_if_le_1_34! { kinds! {
         api::certificates::v1alpha1: PodCertificateRequest;
     }}}
-    k8s_if_ge_1_34! { kinds! {
+    k8s_openapi::k8s_if_ge_1_34! { kinds! {
         api::admissionregistration::v1beta1: MutatingAdmissionPolicy MutatingAdmissionPolicyBinding;
         api::resource::v1: DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice;
         api::storage::v1: VolumeAttributesClass;
     }}
-    k8s_if_ge_1_35! { k8s_if_le_1_35! { kinds! {
+    k8s_openapi::k8s_if_ge_1_35! { k8s_openapi::k8s_if_le_1_35! { kinds! {
         api::scheduling::v1alpha1: Workload;
     }}}
-    k8s_if_ge_1_35! { kinds! {
+    k8s_openapi::k8s_if_ge_1_35! { kinds! {
         api::certificates::v1beta1: PodCertificateRequest;
         api::storagemigration::v1beta1: StorageVersionMigration;
     }}
-    k8s_if_ge_1_36! { k8s_if_le_1_36! { kinds! {
+    k8s_openapi::k8s_if_ge_1_36! { k8s_openapi::k8s_if_le_1_36! { kinds! {
         api::scheduling::v1alpha2: PodGroup Workload;
     }}}
-    k8s_if_ge_1_36! { kinds! {
+    k8s_openapi::k8s_if_ge_1_36! { kinds! {
         api::admissionregistration::v1: MutatingAdmissionPolicy MutatingAdmissionPolicyBinding;
         api::resource::v1alpha3: ResourcePoolStatusRequest;
         api::resource::v1beta2: DeviceTaintRule;
     }}
-    k8s_if_ge_1_37! { kinds! {
+    k8s_openapi::k8s_if_ge_1_37! { kinds! {
         api::certificates::v1: ClusterTrustBundle PodCertificateRequest;
         api::lifecycle::v1alpha1: Eviction EvictionRequest;
         api::resource::v1: DeviceTaintRule;
