@@ -32,5 +32,6 @@ pub use environment::Environment;
 pub use error::{CompileError, EvalError};
 pub use library::authorizer::{Access, Authorizer, Decision};
 pub use program::Program;
+pub use types::escape::escape;
 pub use types::{Object, Type};
 pub use validation::{Validator, check_default, check_rules};

@@ -17,6 +17,9 @@ pub mod prelude;
 pub use skeg_client as client;
 pub use skeg_client::{Api, Client, Config, Error, Result};
 #[doc(inline)]
+pub use skeg_custom as custom;
+pub use skeg_custom::{CustomResource, Schema};
+#[doc(inline)]
 pub use skeg_scheme as scheme;
 pub use skeg_scheme::Scheme;
 

@@ -5,4 +5,5 @@ pub use skeg_client::{
     Api, Client, Config, DynamicObject, Kind, List, ListOptions, ObjectMeta, Patch, Propagation, Resource, ResourceExt,
     ResourceType, WatchEvent,
 };
+pub use skeg_custom::{CustomResource, Schema};
 pub use skeg_scheme::{Convert, Scheme};

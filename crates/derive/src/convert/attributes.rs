@@ -1,9 +1,11 @@
 //! What `#[convert(..)]` says, and the little that other derives' attributes add.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Error, Expr, Field, Ident, LitStr, Meta, Path, Result, Token};
+use syn::{Attribute, Error, Expr, Field, Ident, LitStr, Path, Result, Token};
+
+use crate::foreign::foreign_option;
 
 /// The attributes of a type or a variant.
 #[derive(Default)]
@@ -129,15 +131,4 @@ fn serde_default(field: &Field) -> Result<Option<TokenStream>> {
     }
     let function: Expr = syn::parse2::<LitStr>(function)?.parse()?;
     Ok(Some(quote!(#function())))
-}
-
-/// What follows `name =` in another derive's attribute, which is empty for a flag. That derive checks the syntax.
-fn foreign_option(attributes: &[Attribute], owner: &str, name: &str) -> Option<TokenStream> {
-    attributes.iter().find_map(|attribute| {
-        let Meta::List(list) = &attribute.meta else { return None };
-        let tokens = Vec::from_iter(list.tokens.clone());
-        let mut options = tokens.split(|token| matches!(token, TokenTree::Punct(sign) if sign.as_char() == ','));
-        let option = options.find(|option| matches!(option, [TokenTree::Ident(key), ..] if key == name))?;
-        list.path.is_ident(owner).then(|| option.iter().skip(2).cloned().collect())
-    })
 }

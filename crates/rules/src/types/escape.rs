@@ -6,7 +6,8 @@ use crate::syntax::RESERVED;
 
 const ESCAPES: [(&str, &str); 4] = [("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__")];
 
-pub(crate) fn escape(property: &str) -> String {
+/// How an expression spells `property`.
+pub fn escape(property: &str) -> String {
     if RESERVED.contains(&property) {
         return format!("__{property}__");
     }
