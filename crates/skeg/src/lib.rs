@@ -26,3 +26,7 @@ pub use skeg_scheme::Scheme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/client.md")]
 struct ClientGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/custom-resources.md")]
+struct CustomResourceGuide;

@@ -129,13 +129,19 @@ fn merge_parts(nodes: &[&Value], merged: &mut Value, at: &Path<'_>) -> Outcome {
     let objects = Vec::from_iter(nodes.iter().copied().filter(is_object));
     let is_open = |node: &&Value| is_map(node) || node[PRESERVE].is_true() && !has(node, "properties");
     let are_maps = objects.iter().all(|object| is_map(object));
+    let (items, has_open) = (all("items"), !are_maps && objects.iter().any(is_open));
 
-    if nodes.iter().any(|node| node::is_any(node)) || !are_maps && objects.iter().any(is_open) {
+    if nodes.iter().any(|node| node::is_any(node)) || has_open {
         // A declared part would constrain the variant that takes anything, so only the junctor can describe them.
         merged.set(PRESERVE, true);
         return if nodes.iter().any(|node| node::has_rules(node)) { refuse(at, disagreement(RULES)) } else { Ok(()) };
     }
-    merged.set("items", merge(&all("items"), &at.key("*"))?);
+    if objects.is_empty() {
+        merged.set("items", merge(&items, &at.key("*"))?);
+    } else if items.iter().any(|items| node::has_rules(items)) {
+        // A node declares either members or items, so these items are left to the junctor, which has no rules.
+        return refuse(at, disagreement(RULES));
+    }
     if are_maps {
         merged.set(VALUES, merge(&Vec::from_iter(objects.iter().map(|map| &map[VALUES])), &at.key("*"))?);
         return Ok(());

@@ -116,6 +116,18 @@ async fn an_untagged_enum_is_any_of_its_variants() {
 }
 
 #[tokio::test]
+async fn a_value_may_be_one_struct_or_a_list_of_them() {
+    parts! {
+        struct Item { name: String, pull: Option<Unit> }
+        #[serde(untagged)]
+        enum OneOrMany<T> { One(T), Many(Vec<T>) }
+    }
+    sample! { struct Spec { e: OneOrMany<Item> } }
+    let valid = json!([{"e": {"name": "a"}}, {"e": [{"name": "a", "pull": "Never"}, {"name": "b"}, {"name": "c"}]}]);
+    assert_agree::<Sample>(valid, json!([])).await;
+}
+
+#[tokio::test]
 async fn several_enums_flatten_into_one_struct() {
     parts! {
         enum Source { Url(String), Path(String) }
