@@ -30,3 +30,7 @@ struct ClientGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/custom-resources.md")]
 struct CustomResourceGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scheme.md")]
+struct SchemeGuide;
