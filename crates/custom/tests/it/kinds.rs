@@ -107,6 +107,12 @@ async fn the_object_type_has_a_typed_client() {
 }
 
 #[test]
+fn a_version_may_be_unserved() {
+    crate::sample! { #[skeg(unserved)] struct Spec {} }
+    assert!(!Sample::crd().unwrap().spec.versions[0].served);
+}
+
+#[test]
 fn the_object_type_registers() {
     let scheme = Scheme::builder().hub::<Network>().build().unwrap();
     let manifest = "{apiVersion: samplecrd.k8s.io/v1, kind: Network, spec: {cidr: ''}}";

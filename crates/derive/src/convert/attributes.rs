@@ -42,8 +42,8 @@ pub(super) enum Mapping {
     },
     Functions {
         rename: Option<Ident>,
-        into_hub: Expr,
-        from_hub: Expr,
+        into_hub: Box<Expr>,
+        from_hub: Box<Expr>,
         keeps: bool,
     },
     /// The hub lacks it. It has this value in an object that never had it.
