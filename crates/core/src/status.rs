@@ -117,13 +117,7 @@ pub struct Cause {
 impl Status {
     /// A failure without details.
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self {
-            code: reason.code(),
-            reason: Some(reason),
-            other_reason: None,
-            message: message.into(),
-            details: None,
-        }
+        Self { code: reason.code(), reason: Some(reason), other_reason: None, message: message.into(), details: None }
     }
 
     /// The request cannot be understood.

@@ -10,6 +10,9 @@ use skeg_schema::{ANY, Schema, conform};
 
 use crate::{ConversionError, CrdError, CustomResource, Error, Registrable, Version, tree};
 
+/// Gives the first member that the type lacks, too.
+type Read = fn(&Value) -> Result<(Typed, Option<String>), Error>;
+
 /// A value of a registered Rust type.
 pub(crate) type Typed = Box<dyn Any + Send + Sync>;
 pub(crate) type DefaultFn = Box<dyn Fn(&mut dyn Any) + Send + Sync>;
@@ -32,8 +35,7 @@ pub(crate) struct Registration {
 pub(crate) struct RustType {
     pub(crate) id: any::TypeId,
     pub(crate) name: &'static str,
-    /// Gives the first member that the type lacks, too.
-    pub(crate) read: fn(&Value) -> Result<(Typed, Option<String>), Error>,
+    pub(crate) read: Read,
     write: fn(&Typed) -> Result<Value, Error>,
 }
 

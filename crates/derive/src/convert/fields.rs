@@ -100,7 +100,7 @@ fn carry(field: &Member, step: &str, fallback: Option<TokenStream>, leaving: &mu
 
 /// Calls a user's function. Given its inverse too, whatever it loses is kept.
 fn call(value: &Ident, function: &Expr, inverse: Option<&Expr>) -> TokenStream {
-    let apply = |function: &Expr| quote_spanned!(function.span()=> ::skeg::scheme::__derived::Outcome::into_result((#function)(#value)));
+    let apply = |function: &Expr| quote_spanned!(function.span()=> ::skeg::scheme::__derived::call(#value, #function));
     let (there, kept) = (apply(function), kept());
     match inverse.map(apply) {
         Some(back) => quote!(::skeg::scheme::__derived::without_loss(#value, |#value| #there, |#value| #back, #kept)),

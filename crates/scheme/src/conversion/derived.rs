@@ -54,6 +54,11 @@ impl<T: Convert> Shared<T::Hub, Nested> for T {
     }
 }
 
+/// Applies a user's function.
+pub fn call<A, T, R: Outcome<T>>(value: A, function: impl FnOnce(A) -> R) -> Converted<T> {
+    function(value).into_result()
+}
+
 /// What a user's function returns: the value, or a `Result` of it.
 #[diagnostic::on_unimplemented(message = "this function must return `{T}` or a `Result` of it, not `{Self}`")]
 pub trait Outcome<T> {

@@ -80,5 +80,7 @@ fn provider() -> Arc<CryptoProvider> {
     let mut provider = rustls::crypto::ring::default_provider();
     // The cheapest suite, and the one that kube-apiserver picks.
     provider.cipher_suites.sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
+    // P-384, which ring would offer first, takes longer than all the rest of a handshake.
+    provider.kx_groups.sort_by_key(|group| group.name() == rustls::NamedGroup::secp384r1);
     Arc::new(provider)
 }
