@@ -9,6 +9,8 @@ use crate::{Pattern, Schema};
 pub struct Constraints {
     /// Whether the schema names no `type`, so that its shape describes only the values that happen to have it.
     pub untyped: bool,
+    /// What a list must be, where a schema without a `type` describes members as well as items.
+    pub as_list: Option<crate::Shape>,
     /// `additionalProperties`, where it is a boolean: whether members are allowed, though none is described.
     pub allows_members: Option<bool>,
     /// The members that must be present.

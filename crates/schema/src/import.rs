@@ -38,11 +38,15 @@ enum Place {
 fn import(node: &Value, place: Place) -> Schema {
     let shape = shape(node, place);
     let untyped = node["type"].is_zero() && !matches!(shape, Shape::Any | Shape::IntOrString);
+    let mut constraints = constraints(node, untyped);
+    if untyped && !node["items"].is_null() && !matches!(shape, Shape::List(_)) {
+        constraints.get_or_insert_default().as_list = Some(list(node, true));
+    }
     Schema {
         shape,
         nullable: node["nullable"].is_true(),
         default: Some(&node["default"]).filter(|default| !default.is_null()).cloned().map(Box::new),
-        constraints: constraints(node, untyped).map(Arc::new),
+        constraints: constraints.map(Arc::new),
     }
 }
 

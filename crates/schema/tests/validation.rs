@@ -104,3 +104,12 @@ fn the_deepest_schemas_fit_the_stack() {
     let negations = from_openapi_part(&nest(|inner| map! {"not": inner}, value!({})));
     assert_eq!(validate(&value!(0), None, &negations, &Path::Root).len(), 1);
 }
+
+#[test]
+fn a_schema_without_a_type_checks_both_members_and_items() {
+    let schema = skeg_schema::from_openapi_part(&value!({
+        "x-kubernetes-preserve-unknown-fields": true, "properties": {"a": {"type": "string"}}, "items": {"type": "string"},
+    }));
+    let errors = |value| skeg_schema::validate(&value, None, &schema, &skeg_core::field::Path::Root).len();
+    assert_eq!([value!({"a": ""}), value!([""]), value!({"a": 1}), value!([1])].map(errors), [0, 0, 1, 1]);
+}

@@ -68,6 +68,9 @@ impl Report {
         }
         self.check_parts(value, old, &declared.shape, at);
         if let Some(constraints) = &declared.constraints {
+            if let Some(list) = &constraints.as_list {
+                self.check_parts(value, old, list, at);
+            }
             self.check_required(value, constraints, at);
         }
         if self.errors.len() > earlier && old.is_some_and(|old| unchanged(value, old, schema)) {
