@@ -110,9 +110,9 @@ fn container(number: usize, variables: usize) -> Value {
         "image": MARKER,
         "args": ["--log-level=info", "--config=/etc/web/settings.yaml"],
         "env": (0..variables).map(variable).collect::<Value>(),
-        "ports": [{"name": "http", "containerPort": 8080 + number}],
+        "ports": [{"name": format!("http-{number}"), "containerPort": 8080 + number}],
         "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}, "limits": {"memory": "256Mi"}},
-        "readinessProbe": {"httpGet": {"path": "/healthz", "port": "http"}},
+        "readinessProbe": {"httpGet": {"path": "/healthz", "port": 8080 + number}},
         "volumeMounts": [{"name": "settings", "mountPath": "/etc/web"}],
     })
 }

@@ -28,8 +28,9 @@ async fn with_client<K: Object>(client: &str, kubeconfig: &str, job: &Job) -> Re
         "skeg" => measure(skeg.await?.api::<K>(&job.namespace), job).await,
         "skeg-full" => measure(skeg.await?.with_managed_fields().api::<K>(&job.namespace), job).await,
         "kube-rs" => {
-            let config = kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(kubeconfig)?, &Default::default());
-            measure(kube::Api::<K>::namespaced(config.await?.try_into()?, &job.namespace), job).await
+            let file = Kubeconfig::read_from(kubeconfig)?;
+            let config = kube::Config::from_custom_kubeconfig(file, &Default::default()).await?;
+            measure(kube::Api::<K>::namespaced(config.try_into()?, &job.namespace), job).await
         }
         _ => bail!("no client is called {client:?}"),
     }
