@@ -1,6 +1,6 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::{Key, Revision};
 
@@ -13,12 +13,13 @@ struct Contents {
     key: Key,
     revision: Revision,
     bytes: Box<[u8]>,
+    summary: OnceLock<u64>,
 }
 
 impl Record {
     /// Copies `bytes`, because an allocator may keep a vector's spare capacity even when asked to shrink it.
     pub(crate) fn new(key: Key, revision: Revision, bytes: &[u8]) -> Self {
-        Self(Arc::new(Contents { key, revision, bytes: bytes.into() }))
+        Self(Arc::new(Contents { key, revision, bytes: bytes.into(), summary: OnceLock::new() }))
     }
 
     /// Where the object is kept.
@@ -44,6 +45,12 @@ impl Record {
     /// What was written.
     pub fn bytes(&self) -> &[u8] {
         &self.0.bytes
+    }
+
+    /// What `summarize` made of the bytes the first time, so that a scan need not fetch them again.
+    /// A program must always pass the same function.
+    pub fn summary(&self, summarize: impl FnOnce(&[u8]) -> u64) -> u64 {
+        *self.0.summary.get_or_init(|| summarize(self.bytes()))
     }
 
     /// About how much memory the record takes.

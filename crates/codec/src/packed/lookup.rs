@@ -16,15 +16,20 @@ const LABELS: u32 = 11;
 impl<'a> Packed<'a> {
     /// The label named `key`.
     pub fn label(self, key: &str) -> Option<&'a str> {
-        let (mut metadata, _) = self.split().ok()?;
-        metadata.take_while(|number| number < LABELS).ok()?;
-        while let Some((LABELS, entry)) = metadata.next().ok()? {
+        str::from_utf8(self.labels().find(|(name, _)| *name == key.as_bytes())?.1).ok()
+    }
+
+    /// The key and the value of each label.
+    pub fn labels(self) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
+        let mut metadata = self
+            .split()
+            .ok()
+            .and_then(|(mut metadata, _)| metadata.take_while(|number| number < LABELS).ok().map(|_| metadata));
+        std::iter::from_fn(move || {
+            let (_, entry) = metadata.as_mut()?.next().ok()?.filter(|(number, _)| *number == LABELS)?;
             let [name, value] = wire::pick(entry.bytes().ok()?).ok()?;
-            if name.bytes() == Ok(key.as_bytes()) {
-                return str::from_utf8(value.bytes().ok()?).ok();
-            }
-        }
-        None
+            Some((name.bytes().ok()?, value.bytes().ok()?))
+        })
     }
 
     /// The value at a dotted path such as `metadata.finalizers`, if JSON would show one. Nothing else is decoded.

@@ -69,6 +69,14 @@ impl LabelSelector {
         self.0.is_empty()
     }
 
+    /// The labels that a selected object must have, each with its one possible value.
+    pub fn required_labels(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|Requirement { key, test }| match test {
+            Test::Equals(value) => Some((key.as_str(), value.as_str())),
+            _ => None,
+        })
+    }
+
     /// Whether this selects the object whose labels `label` looks up.
     pub fn matches<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         self.0.iter().all(|requirement| requirement.test.passes(label(&requirement.key)))

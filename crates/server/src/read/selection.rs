@@ -1,5 +1,8 @@
 //! Which objects a list or a watch is about.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use skeg_codec::{Layout, Packed};
 use skeg_core::selector::{FieldSelector, FieldTerm, LabelSelector, SelectorError};
 use skeg_core::{Status, Str};
@@ -18,6 +21,8 @@ pub(super) struct Selection {
     pub(super) served: Served,
     pub(super) scope: Scope,
     labels: LabelSelector,
+    /// What [`summarize`] makes of the labels that every selected object has.
+    required: u64,
     fields: Vec<(FieldTerm, Source)>,
 }
 
@@ -30,7 +35,8 @@ enum Source {
 impl Selection {
     pub(super) fn new(served: &Served, target: &Target<'_>, options: &ListOptions) -> Result<Self> {
         let malformed = |error: SelectorError| Status::bad_request(error.to_string());
-        let labels = options.label_selector.parse().map_err(malformed)?;
+        let labels: LabelSelector = options.label_selector.parse().map_err(malformed)?;
+        let required = summarize(labels.required_labels().map(|(key, value)| (key.as_bytes(), value.as_bytes())));
         let fields: FieldSelector = options.field_selector.parse().map_err(malformed)?;
         let mut scope = served.collection.scope(target.namespace);
         scope.name =
@@ -45,7 +51,7 @@ impl Selection {
             Ok((term, source))
         };
         let fields = fields.terms.into_iter().map(with_source).collect::<Result<_>>()?;
-        Ok(Self { served: served.clone(), scope, labels, fields })
+        Ok(Self { served: served.clone(), scope, labels, required, fields })
     }
 
     /// Whether every object in the scope is selected.
@@ -82,6 +88,10 @@ impl Selection {
     }
 
     fn may_match(&self, record: &Record) -> bool {
+        let summary = || record.summary(|bytes| summarize(self.served.peek(bytes).labels()));
+        if self.required != 0 && summary() & self.required != self.required {
+            return false;
+        }
         let packed = self.served.peek(record.bytes());
         self.labels.matches(|key| packed.label(key)) && (self.is_undecided(record) || self.has_fields(record, packed))
     }
@@ -106,6 +116,12 @@ impl Selection {
             }
         })
     }
+}
+
+/// A Bloom filter of labels, with two bits for each. It rules most objects out without a look at their bytes.
+fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> u64 {
+    let hashes = labels.map(|label| FixedState::default().hash_one(label));
+    hashes.fold(0, |summary, hash| summary | 1 << (hash >> 58) | 1 << ((hash >> 52) % 64))
 }
 
 fn unselectable(served: &Served, label: &str) -> Status {

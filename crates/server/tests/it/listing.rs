@@ -87,3 +87,20 @@ async fn a_revision_that_never_comes_is_a_timeout_that_clients_recognise() {
     let status = Api::start().await.get(&format!("{MAPS}?resourceVersion={}", u64::MAX)).await.expect(504);
     assert_eq!(status.at("details.causes").items()[0]["reason"], "ResourceVersionTooLarge");
 }
+
+#[tokio::test]
+async fn an_equality_selects_exactly_its_objects_among_many_labels() {
+    let (api, mut random) = (Api::start().await, fastrand::Rng::with_seed(2));
+    for index in 0..40 {
+        let labels =
+            skeg_core::Map::from_iter((0..random.u8(..30)).map(|key| (format!("k{key}"), random.u8(..3).to_string())));
+        api.post(MAPS, &value!({"metadata": {"name": format!("m{index}"), "labels": labels}})).await.expect(201);
+    }
+    let all = api.get(MAPS).await.expect(200);
+    for key in (0..12).map(|key| format!("k{key}")) {
+        let wanted =
+            all["items"].items().iter().filter(|map| map.label(&key) == Some("1") && map.label("k0") != Some("2"));
+        let selected = api.get(&format!("{MAPS}?labelSelector={key}=1,k0!=2")).await.expect(200);
+        assert_eq!(names(&selected), Vec::from_iter(wanted.map(Value::name)));
+    }
+}
