@@ -24,7 +24,7 @@ const KIND_NAMES: &[&str] = &["kind", "listKind"];
 /// The status that `crd` should have, given the names that the other CRDs of its group hold.
 ///
 /// A CRD stays established once it is, under the last names that were free. A settled status settles to itself.
-pub fn settle_status(crd: &Value, others_in_group: &[Value], now: Timestamp) -> Value {
+pub fn settle_status(crd: &Value, others_in_group: &[&Value], now: Timestamp) -> Value {
     let mut status = crd["status"].clone();
     let conflict = accept_names(&mut status, crd, others_in_group);
     let mut set = |kind, holds, reason, message: &str| set_condition(&mut status, kind, holds, reason, message, now);
@@ -53,11 +53,11 @@ pub fn settle_status(crd: &Value, others_in_group: &[Value], now: Timestamp) -> 
 }
 
 /// Accepts each wanted name that is free. Returns the reason and the message of the last conflict.
-fn accept_names(status: &mut Value, crd: &Value, others: &[Value]) -> Option<(&'static str, String)> {
+fn accept_names(status: &mut Value, crd: &Value, others: &[&Value]) -> Option<(&'static str, String)> {
     let (wanted, held) = (crd.at("spec.names"), crd.at("status.acceptedNames"));
     let mut conflict = None;
     for (field, reason, rivals) in NAMES {
-        let holders = others.iter().chain([crd]).map(|crd| crd.at("status.acceptedNames"));
+        let holders = others.iter().copied().chain([crd]).map(|crd| crd.at("status.acceptedNames"));
         let mut taken: HashSet<_> =
             holders.flat_map(|names| rivals.iter().flat_map(|rival| texts(&names[rival]))).collect();
         texts(&held[field]).for_each(|own| _ = taken.remove(own));

@@ -129,6 +129,7 @@ fn a_deprecated_version_points_to_a_newer_one() {
 #[test]
 fn names_are_accepted_once_they_are_free_and_then_kept() {
     let settle = |crd: &mut Value, others: &[Value]| {
+        let others = &Vec::from_iter(others);
         crd.set("status", settle_status(crd, others, NOW.parse().unwrap()));
         assert_eq!(settle_status(crd, others, "2030-01-01T00:00:00Z".parse().unwrap()), crd["status"]);
         Value::from_iter(crd.at("status.conditions").items().iter().map(|condition| &condition["reason"]))

@@ -55,11 +55,17 @@ pub(crate) struct Chain {
     cluster: OnceLock<Weak<Cluster>>,
     webhooks: Webhooks,
     policies: Policies,
+    tallies: plugins::quota::Tallies,
 }
 
 impl Chain {
     pub(crate) fn new(registry: &Registry) -> Self {
-        Self { cluster: OnceLock::new(), webhooks: Webhooks::new(registry), policies: Policies::new(registry) }
+        Self {
+            cluster: OnceLock::new(),
+            webhooks: Webhooks::new(registry),
+            policies: Policies::new(registry),
+            tallies: Default::default(),
+        }
     }
 }
 

@@ -31,6 +31,8 @@ struct Installed {
     outline: Value,
     /// Present once the CRD is established.
     collection: Option<Arc<Collection>>,
+    /// Whether the status has been worked out for this revision.
+    is_settled: bool,
 }
 
 impl Definitions {
@@ -83,7 +85,9 @@ impl Definitions {
                 retired.extend(self.install(record)?);
             }
         }
-        self.cluster.registry.publish(self.by_name.values().flat_map(Installed::served));
+        if !self.unsettled.is_empty() {
+            self.cluster.registry.publish(self.by_name.values().flat_map(Installed::served));
+        }
         // Only now, so that a watcher who comes straight back finds the new form.
         retired.iter().for_each(|collection| collection.lifetime.cancel());
         Ok(())
@@ -109,37 +113,46 @@ impl Definitions {
             self.cleanups.spawn(clean_up(self.cluster.clone(), crd.clone(), served));
         }
         self.unsettled.insert(group_of(&crd).into());
-        self.by_name.insert(record.name().into(), Installed { revision: record.revision(), outline: crd, collection });
+        self.by_name.insert(
+            record.name().into(),
+            Installed { revision: record.revision(), outline: crd, collection, is_settled: false },
+        );
         Ok(replaced)
     }
 
     /// Writes the statuses that are out of date, and says whether there were any.
     async fn settle(&mut self) -> Result<bool> {
-        let (mut outdated, now) = (Vec::new(), Timestamp::now());
+        let (mut outdated, now) = (BTreeMap::<&str, Value>::new(), Timestamp::now());
         for group in &self.unsettled {
-            let outlines = self.by_name.values().map(|installed| &installed.outline);
-            let mut members = Vec::from_iter(outlines.filter(|crd| group_of(crd) == group).cloned());
+            let members = Vec::from_iter(self.by_name.values().filter(|member| group_of(&member.outline) == group));
             // Each takes its turn, and sees the names that those before it have just been given.
-            for _ in 0..members.len() {
-                let mut crd = members.remove(0);
-                let status = settle_status(&crd, &members, now);
+            for crd in members.iter().filter(|member| member.may_be_outdated()).map(|member| &member.outline) {
+                let others =
+                    members.iter().map(|member| outdated.get(member.outline.name()).unwrap_or(&member.outline));
+                let status =
+                    settle_status(crd, &Vec::from_iter(others.filter(|other| other.name() != crd.name())), now);
                 if status != crd["status"] {
-                    crd.set("status", status);
-                    outdated.push(crd.clone());
+                    outdated.entry(crd.name()).or_insert_with(|| crd.clone()).set("status", status);
                 }
-                members.push(crd);
             }
         }
-        join_all(outdated.iter().map(|crd| write_status(&self.cluster, crd)))
+        join_all(outdated.values().map(|crd| write_status(&self.cluster, crd)))
             .await
             .into_iter()
             .collect::<Result<()>>()?;
+        let has_written = !outdated.is_empty();
         self.unsettled.clear();
-        Ok(!outdated.is_empty())
+        self.by_name.values_mut().for_each(|installed| installed.is_settled = true);
+        Ok(has_written)
     }
 }
 
 impl Installed {
+    /// A CRD that has all its names keeps them, whatever becomes of the others.
+    fn may_be_outdated(&self) -> bool {
+        !self.is_settled || self.outline.at("spec.names") != self.outline.at("status.acceptedNames")
+    }
+
     fn served(&self) -> impl Iterator<Item = Served> {
         let is_served = |served: &Served| {
             let versions = self.outline.at("spec.versions").items();

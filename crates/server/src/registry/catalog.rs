@@ -72,7 +72,11 @@ impl Catalog {
     /// This catalog and `custom`, which cannot displace anything in it.
     pub(super) fn with(&self, custom: impl Iterator<Item = Served>) -> Self {
         let mut catalog = self.clone();
-        for served in custom {
+        let is_free = |served: &Served| {
+            let builtin = self.group_version(&served.api.gvk.group, &served.api.gvk.version);
+            builtin.is_none_or(|builtin| builtin.resource(&served.api.plural).is_none())
+        };
+        for served in custom.filter(is_free) {
             catalog.add(served);
         }
         for group in &mut catalog.groups[self.groups.len()..] {
@@ -82,11 +86,8 @@ impl Catalog {
     }
 
     fn add(&mut self, served: Served) {
-        let version = self.place(&served);
-        if version.resource(&served.api.plural).is_none() {
-            version.resources.push(served.clone());
-            self.collections.entry(served.collection.name.clone()).or_insert(served);
-        }
+        self.place(&served).resources.push(served.clone());
+        self.collections.entry(served.collection.name.clone()).or_insert(served);
     }
 
     pub(crate) fn collection(&self, name: &str) -> Option<&Served> {

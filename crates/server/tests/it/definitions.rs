@@ -84,3 +84,25 @@ async fn a_definition_named_like_a_built_in_resource_cannot_reach_its_objects() 
     api.gone(CRDS, crd.name()).await;
     assert_eq!(names(&api.get(leases).await.expect(200)), ["a"]);
 }
+
+#[tokio::test]
+async fn of_racing_definitions_of_one_kind_one_is_served_and_the_next_takes_over() {
+    let api = Api::start().await;
+    let rival = async |plural: &str| {
+        let mut crd = coloured(None);
+        crd.set("metadata.name", format!("{plural}.example.com"));
+        crd.set("spec.names", value!({"plural": plural, "singular": &plural[..3], "kind": "Widget"}));
+        api.post(CRDS, &crd).await.expect(201)
+    };
+    futures_util::future::join_all(["ones", "twos", "sixes"].map(rival)).await;
+    for _ in 0..3 {
+        let served = api.get("/apis/example.com/v1").await.expect(200);
+        let [only] = served["resources"].items() else { panic!("{served}") };
+        let name = format!("{}.example.com", only["name"].text());
+        api.delete(&format!("{CRDS}/{name}")).await.expect(200);
+        api.gone(CRDS, &name).await;
+        // A write to any CRD returns only when all earlier ones have taken effect.
+        api.delete(&format!("{CRDS}?labelSelector=none")).await.expect(200);
+    }
+    assert_eq!(api.get("/apis/example.com/v1").await.code, 404);
+}

@@ -5,12 +5,14 @@
 //! in the object's transaction, so racing writes cannot both take the last of it.
 
 mod scopes;
+mod tally;
 mod usage;
 
-use skeg_core::{Status, Value, map};
+use skeg_core::Value;
 use skeg_kinds::amount;
-use skeg_store::{Guard, Page, Revision, Transaction};
+use skeg_store::{Guard, Revision, Transaction};
 
+pub(crate) use self::tally::Tallies;
 use self::usage::Usage;
 use crate::admission::{Attributes, Plugin};
 use crate::registry::{Known, PODS};
@@ -90,18 +92,8 @@ fn recorded(quota: &Value) -> Usage {
 
 /// What the stored objects of the request's resource use, with at least the names in `wanted`.
 fn count(attributes: &Attributes<'_>, quota: &Value, wanted: &Usage) -> Result<Usage> {
-    let Attributes { cluster, served, namespace, .. } = *attributes;
-    let listing = cluster.store.list(&served.collection.scope(namespace), Page::default(), |_| true);
-    let mut used = Usage::from_iter(wanted.keys().map(|name| (name.clone(), Default::default())));
-    for record in listing.map_err(Status::internal)?.records {
-        let object = if usage::has_amounts(served) {
-            served.unpack(&record.into())?
-        } else {
-            map! {}
-        };
-        share(attributes, quota, &object).into_iter().for_each(|(name, more)| usage::add(&mut used, name, more));
-    }
-    Ok(used)
+    let nothing = wanted.keys().map(|name| (name.clone(), Default::default()));
+    Ok(nothing.chain(attributes.cluster.admission.tallies.used(attributes, quota)?).collect())
 }
 
 /// Under a quota on CPU or memory, every container has to say what it needs.
