@@ -10,12 +10,12 @@ use anyhow::{Context, Result};
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use clap::{ArgAction, Args};
 use skeg_server::{Audit, AuditPolicy, Authorization, Config, Credentials, ServiceAccounts, Supplied, Tokens};
-use skeg_transport::{Authority, ClientTls, Identity, PublicKey, SigningKey};
+use skeg_transport::{Authority, ClientTls, PublicKey, ServingCertificate, SigningKey};
 
 #[derive(Args)]
 #[command(next_help_heading = "Access")]
 pub(crate) struct Access {
-    /// The certificate to serve, then any intermediates, as PEM [default: a generated one].
+    /// The certificate to serve, then any intermediates, as PEM. It is reloaded when it changes [default: a generated one].
     #[arg(long, value_name = "FILE", requires = "tls_private_key_file")]
     tls_cert_file: Option<PathBuf>,
 
@@ -116,19 +116,18 @@ impl Access {
             let checked = |pem: String| Ok(ClientTls::new(Some(pem.as_bytes()), None).map(|_| pem)?);
             supplied.client_authorities = load("client CA", path, checked)?;
         }
-        let (serving, source) = match (&self.tls_cert_file, &self.tls_private_key_file, &self.cert_dir) {
-            (Some(certificate), Some(key), _) => (
-                Identity { certificate: load("certificate", certificate, Ok)?, key: load("key", key, Ok)? },
-                format!("{} with {}", certificate.display(), key.display()),
+        supplied.serving = match (&self.tls_cert_file, &self.tls_private_key_file, &self.cert_dir) {
+            (Some(certificate), Some(key), _) => Some(
+                ServingCertificate::from_files(certificate, key)
+                    .with_context(|| format!("cannot serve {} with {}", certificate.display(), key.display()))?,
             ),
-            (_, _, Some(folder)) => (
-                Credentials::serving_in(folder, authority, address)?,
-                format!("the certificate in {}", folder.display()),
+            (_, _, Some(folder)) => Some(
+                Credentials::serving_in(folder, authority, address)
+                    .with_context(|| format!("cannot serve the certificate in {}", folder.display()))?,
             ),
-            _ => return Ok(Credentials::complete(supplied, authority, address)?),
+            _ => None,
         };
-        supplied.serving = Some(serving);
-        Credentials::complete(supplied, authority, address).with_context(|| format!("cannot serve {source}"))
+        Ok(Credentials::complete(supplied, authority, address)?)
     }
 }
 

@@ -13,4 +13,4 @@ pub use client::{Client, RequestError, causes};
 pub use connection::Peer;
 pub use listener::Listener;
 pub use pool::{Pool, Proxy, ProxyError, Route, SendError};
-pub use tls::{Authority, ClientTls, Identity, PublicKey, ServerTls, SigningKey, TlsError};
+pub use tls::{Authority, ClientTls, Identity, PublicKey, ServerTls, ServingCertificate, SigningKey, TlsError};

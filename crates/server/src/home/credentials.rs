@@ -1,8 +1,7 @@
-use std::fs;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::Path;
 
-use skeg_transport::{Authority, Identity, ServerTls, TlsError};
+use skeg_transport::{Authority, Identity, ServerTls, ServingCertificate, TlsError};
 
 use super::file::{self, Durability};
 use super::{HomeError, Kubeconfig};
@@ -33,7 +32,7 @@ pub struct Credentials {
 #[derive(Default)]
 pub struct Supplied {
     /// Served in place of one from the server's own authority.
-    pub serving: Option<Identity>,
+    pub serving: Option<ServingCertificate>,
     /// Trusted, beside the server's own authority, to issue client certificates. PEM.
     pub client_authorities: String,
 }
@@ -49,24 +48,23 @@ impl Credentials {
         let own = &authority.identity().certificate;
         let (trusted, serving) = match supplied.serving {
             Some(serving) => (serving.chain()?, serving),
-            None => (own.clone(), serving_identity(authority, address)?),
+            None => (own.clone(), ServingCertificate::new(serving_identity(authority, address)?)?),
         };
         let clients = format!("{}\n{own}", supplied.client_authorities);
-        let tls = ServerTls::new(&serving, Some(clients.as_bytes()))?;
+        let tls = ServerTls::serving(serving.renewed_by(authority), Some(clients.as_bytes()))?;
         Ok(Self { tls, trusted, admin: authority.client("admin", MASTERS)?, host: host(address) })
     }
 
     /// The serving certificate in `folder`, under kube-apiserver's file names. If neither file exists, `authority`
     /// issues one first.
-    pub fn serving_in(folder: &Path, authority: &Authority, address: IpAddr) -> Result<Identity, HomeError> {
+    pub fn serving_in(folder: &Path, authority: &Authority, address: IpAddr) -> Result<ServingCertificate, HomeError> {
         let (certificate, key) = (folder.join("apiserver.crt"), folder.join("apiserver.key"));
         if !certificate.exists() && !key.exists() {
             let issued = serving_identity(authority, address)?;
             file::replace(&key, &issued.key, Durability::Synced)?;
             file::replace(&certificate, &(issued.certificate + &authority.identity().certificate), Durability::Synced)?;
         }
-        let read = |path| fs::read_to_string(path).map_err(HomeError::at(path));
-        Ok(Identity { certificate: read(&certificate)?, key: read(&key)? })
+        Ok(ServingCertificate::from_files(certificate, key)?)
     }
 
     /// How the admin reaches the server on `port`.

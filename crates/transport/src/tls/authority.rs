@@ -1,9 +1,12 @@
+use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
     KeyUsagePurpose, PKCS_ECDSA_P256_SHA256, PublicKeyData,
 };
+use x509_parser::extensions::GeneralName;
+use x509_parser::parse_x509_certificate;
 
 use super::{Identity, TlsError};
 
@@ -32,7 +35,7 @@ impl Authority {
     pub fn load(identity: &Identity) -> Result<Self, TlsError> {
         let (chain, key) = identity.parse()?;
         let key = KeyPair::try_from(&key).map_err(TlsError::Issue)?;
-        let sound = x509_parser::parse_x509_certificate(&chain[0]).is_ok_and(|(_, certificate)| {
+        let sound = parse_x509_certificate(&chain[0]).is_ok_and(|(_, certificate)| {
             certificate.public_key().raw == key.subject_public_key_info() && certificate.verify_signature(None).is_ok()
         });
         if !sound {
@@ -62,6 +65,20 @@ impl Authority {
         self.issue(params, ExtendedKeyUsagePurpose::ClientAuth)
     }
 
+    /// A new serving certificate for the hosts of `leaf`, if that is one of this authority's.
+    pub(super) fn successor(&self, leaf: &[u8]) -> Option<Result<Identity, TlsError>> {
+        let (own, _) = self.identity.parse().ok()?;
+        let ((_, own), (_, leaf)) = (parse_x509_certificate(&own[0]).ok()?, parse_x509_certificate(leaf).ok()?);
+        leaf.verify_signature(Some(own.public_key())).ok()?;
+        let names = &leaf.subject_alternative_name().ok()??.value.general_names;
+        Some(self.server(names.iter().filter_map(|name| match *name {
+            GeneralName::DNSName(host) => Some(host.to_owned()),
+            GeneralName::IPAddress(&[a, b, c, d]) => Some(IpAddr::from([a, b, c, d]).to_string()),
+            GeneralName::IPAddress(octets) => Some(IpAddr::from(<[u8; 16]>::try_from(octets).ok()?).to_string()),
+            _ => None,
+        })))
+    }
+
     fn issue(&self, mut params: CertificateParams, purpose: ExtendedKeyUsagePurpose) -> Result<Identity, TlsError> {
         let key = new_key()?;
         params.is_ca = IsCa::ExplicitNoCa;
@@ -71,6 +88,13 @@ impl Authority {
         let certificate = params.signed_by(&key, &self.issuer).map_err(TlsError::Issue)?;
         Ok(Identity { certificate: certificate.pem(), key: key.serialize_pem() })
     }
+}
+
+/// When two thirds of a certificate's life are over.
+pub(super) fn renewal_time(certificate: &[u8]) -> Option<SystemTime> {
+    let (_, certificate) = parse_x509_certificate(certificate).ok()?;
+    let (start, end) = (certificate.validity().not_before.timestamp(), certificate.validity().not_after.timestamp());
+    SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(u64::try_from(end - (end - start) / 3).ok()?))
 }
 
 /// rcgen's default is P-384, with which each signature takes about a millisecond.

@@ -4,8 +4,11 @@ mod authority;
 mod client;
 mod keys;
 mod server;
+mod serving;
 mod trust;
 
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustls::CipherSuite;
@@ -17,9 +20,10 @@ pub use self::authority::Authority;
 pub use self::client::ClientTls;
 pub use self::keys::{PublicKey, SigningKey};
 pub use self::server::ServerTls;
+pub use self::serving::ServingCertificate;
 
 /// A certificate and its private key.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Identity {
     /// The certificate, then any intermediates, as PEM.
     pub certificate: String,
@@ -44,6 +48,14 @@ impl Identity {
 /// Why certificates or keys cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum TlsError {
+    /// A file cannot be read.
+    #[error("cannot read {}: {error}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The system's refusal.
+        error: io::Error,
+    },
     /// The text holds no certificate, or a malformed one.
     #[error("cannot read a PEM certificate: {0}")]
     Certificate(pem::Error),

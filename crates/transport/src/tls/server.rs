@@ -11,7 +11,7 @@ use skeg_core::User;
 use tokio_rustls::TlsAcceptor;
 
 use super::trust::Trust;
-use super::{Identity, TlsError, certificates, provider};
+use super::{Identity, ServingCertificate, TlsError, certificates, provider};
 
 const CREDENTIAL_ID: &str = "authentication.kubernetes.io/credential-id";
 
@@ -25,6 +25,11 @@ pub struct ServerTls {
 impl ServerTls {
     /// Serves as `identity`. With `client_authorities` (PEM), clients are invited to present a certificate.
     pub fn new(identity: &Identity, client_authorities: Option<&[u8]>) -> Result<Self, TlsError> {
+        Self::serving(ServingCertificate::new(identity.clone())?, client_authorities)
+    }
+
+    /// Like [`Self::new`], with a certificate that may be reloaded or renewed.
+    pub fn serving(certificate: ServingCertificate, client_authorities: Option<&[u8]>) -> Result<Self, TlsError> {
         let provider = provider();
         let clients = client_authorities.map(|pem| Clients::new(pem, &provider).map(Arc::new)).transpose()?;
         let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
@@ -32,8 +37,7 @@ impl ServerTls {
             Some(clients) => builder.with_client_cert_verifier(clients.clone()),
             None => builder.with_no_client_auth(),
         };
-        let (chain, key) = identity.parse()?;
-        let mut config = builder.with_single_cert(chain, key)?;
+        let mut config = builder.with_cert_resolver(Arc::new(certificate));
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         config.ignore_client_order = true;
         // Kubernetes clients keep their connections, and do not resume sessions.

@@ -4,6 +4,7 @@
 
 mod certificates;
 mod exchanges;
+mod rotation;
 
 use std::convert::Infallible;
 use std::future::pending;
@@ -30,7 +31,10 @@ struct Running {
 
 impl Running {
     fn start(identity: &Identity, client_authorities: Option<&str>) -> Self {
-        let tls = ServerTls::new(identity, client_authorities.map(str::as_bytes)).unwrap();
+        Self::with(ServerTls::new(identity, client_authorities.map(str::as_bytes)).unwrap())
+    }
+
+    fn with(tls: ServerTls) -> Self {
         let listener = Listener::bind(([127, 0, 0, 1], 0).into(), tls).unwrap();
         let (stop, stopped) = oneshot::channel();
         Self { address: listener.local_addr(), stop, task: tokio::spawn(listener.serve(answer, stopped)) }
