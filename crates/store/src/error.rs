@@ -2,7 +2,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::Revision;
+use crate::{DecryptError, Revision, SnapshotError};
 
 /// Why a revision cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,7 +43,7 @@ pub enum StorageError {
     Io(Arc<io::Error>),
 }
 
-/// Why a store on disk could not be opened. Its data is left as it was.
+/// Why a store on disk could not be opened or restored. Its data is left as it was.
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
     /// Another store has the folder open.
@@ -70,6 +70,20 @@ pub enum OpenError {
         /// The version that this release reads.
         supported: u32,
     },
+    /// An object in the file does not decrypt.
+    #[error("cannot read {}: {error}", path.display())]
+    Encrypted {
+        /// The file.
+        path: PathBuf,
+        /// Which object, and why.
+        error: DecryptError,
+    },
+    /// A restore would replace this file.
+    #[error("{} exists, and a restore never replaces a store; move it away, or use another folder", .0.display())]
+    Occupied(PathBuf),
+    /// The snapshot to restore cannot be used.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
     /// The operating system refused.
     #[error("cannot open the store in {}: {error}", path.display())]
     Io {

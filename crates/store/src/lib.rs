@@ -21,22 +21,28 @@
 mod backend;
 mod collection;
 mod disk;
+mod encryption;
 mod error;
 mod key;
 mod list;
+mod options;
 mod queue;
 mod record;
 mod revision;
+mod snapshot;
 mod state;
 mod store;
 mod transaction;
 mod watch;
 
+pub use encryption::{Algorithm, DecryptError, Encryption, Provider, SecretError};
 pub use error::{CommitError, OpenError, ReadError, StorageError};
 pub use key::{Key, Scope};
 pub use list::{Listing, Page};
+pub use options::Options;
 pub use record::{Event, Record};
 pub use revision::Revision;
+pub use snapshot::{Snapshot, SnapshotError, SnapshotProblem};
 pub use state::Limits;
 pub use store::Store;
 pub use transaction::{Guard, Transaction};

@@ -7,11 +7,12 @@ use parking_lot::Mutex;
 use skeg_core::Str;
 
 use crate::backend::{Backend, Pipeline};
-use crate::disk::Disk;
+use crate::disk::{self, Disk};
 use crate::state::State;
+use crate::transaction::{Commit, Write};
 use crate::{
-    CommitError, Event, Key, Limits, Listing, OpenError, Page, ReadError, Record, Revision, Scope, StorageError,
-    Transaction, Watcher, list,
+    CommitError, Encryption, Event, Key, Listing, OpenError, Options, Page, ReadError, Record, Revision, Scope,
+    Snapshot, SnapshotError, StorageError, Transaction, Watcher, list, snapshot,
 };
 
 /// A handle to a store. The store closes when its last handle is dropped.
@@ -20,18 +21,38 @@ pub struct Store {
     pipeline: Arc<Pipeline>,
     /// `None` in memory, where a commit is visible at once.
     writer: Option<Arc<Writer>>,
+    encryption: Encryption,
 }
 
 impl Store {
     /// An empty store that lasts as long as its handles.
-    pub fn memory(limits: Limits) -> Self {
-        Self { pipeline: Pipeline::new(State::new(Revision::birth(), limits)), writer: None }
+    pub fn memory(options: impl Into<Options>) -> Self {
+        let Options { limits, encryption } = options.into();
+        Self { pipeline: Pipeline::new(State::new(Revision::birth(), limits)), writer: None, encryption }
+    }
+
+    /// A store in memory with the objects of `snapshot`, under new revisions. Earlier ones count as expired.
+    pub fn memory_from(snapshot: &mut Snapshot, options: impl Into<Options>) -> Result<Self, SnapshotError> {
+        let Options { limits, encryption } = options.into();
+        let mut state = State::new(snapshot.birth(), limits);
+        for object in snapshot.objects(&encryption)? {
+            let ((key, bytes), revision) = (object?, state.revision.next());
+            state.apply(&[Commit { revision, writes: vec![Write::new(key, revision, Some(&bytes))] }]);
+        }
+        Ok(Self { pipeline: Pipeline::new(state), writer: None, encryption })
     }
 
     /// Opens the store in `folder`, creating both if need be. Blocks while it reads the data.
-    pub fn disk(folder: &Path, limits: Limits) -> Result<Self, OpenError> {
-        let (disk, state) = Disk::open(folder, limits)?;
-        Self::backed(state, disk).map_err(|error| OpenError::Io { path: folder.into(), error })
+    pub fn disk(folder: &Path, options: impl Into<Options>) -> Result<Self, OpenError> {
+        let options = options.into();
+        let (disk, state) = Disk::open(folder, &options)?;
+        let store = Self::backed(state, disk).map_err(|error| OpenError::Io { path: folder.into(), error })?;
+        Ok(Self { encryption: options.encryption, ..store })
+    }
+
+    /// Like [`Self::memory_from`], into a `folder` that has no store yet. [`Self::disk`] then opens it.
+    pub fn restore_disk(folder: &Path, snapshot: &mut Snapshot, encryption: &Encryption) -> Result<(), OpenError> {
+        disk::restore(folder, snapshot, encryption)
     }
 
     pub(crate) fn backed(state: State, backend: impl Backend) -> io::Result<Self> {
@@ -39,7 +60,7 @@ impl Store {
         let running = pipeline.clone();
         let thread = thread::Builder::new().name("skeg-store".into()).spawn(move || running.run(backend))?;
         let writer = Writer { pipeline: pipeline.clone(), thread: Mutex::new(Some(thread)) };
-        Ok(Self { pipeline, writer: Some(Arc::new(writer)) })
+        Ok(Self { pipeline, writer: Some(Arc::new(writer)), encryption: Encryption::default() })
     }
 
     /// The revision of the last visible commit.
@@ -101,6 +122,16 @@ impl Store {
     /// The names of the collections that have ever been used.
     pub fn collections(&self) -> Vec<Str> {
         self.pipeline.state.read().collections.keys().cloned().collect()
+    }
+
+    /// The bytes of a [`Snapshot`] of this moment, piece by piece, without the collections in `except`.
+    ///
+    /// It shares the objects with the store, and holds up no writer. What is encrypted at rest is encrypted in it.
+    pub fn snapshot(&self, except: &[&str]) -> impl Iterator<Item = Vec<u8>> + use<> {
+        let state = self.pipeline.state.read();
+        let kept = state.collections.iter().filter(|(name, _)| !except.contains(&name.as_str()));
+        let records = kept.flat_map(|(_, collection)| &collection.records).map(|entry| entry.0.clone());
+        snapshot::write(state.revision, records.collect(), self.encryption.clone())
     }
 
     /// Commits `transaction`, and returns its revision once it is durable and visible.

@@ -8,5 +8,6 @@ mod crashes;
 mod envtest;
 mod files;
 mod flags;
+mod formats;
 mod lifetime;
 mod process;

@@ -7,19 +7,17 @@ use parking_lot::{Mutex, RwLock};
 use skeg_core::Str;
 
 use super::frame::Frame;
+use super::header::Format;
 use super::log::Log;
 use super::{Folder, entry};
 use crate::state::State;
 use crate::transaction::Commit;
-use crate::{Record, Revision};
+use crate::{Encryption, Record, Revision};
 
 /// The history that any file may hold, so that a small store is not rewritten all the time.
 const SLACK: u64 = 1 << 20;
 
-/// The size at which a snapshot begins a new frame.
-const FRAME_BYTES: usize = 128 << 10;
-
-/// Replaces the log by a snapshot of the live objects, on a thread of its own while commits go on.
+/// Replaces the log by an image of the live objects, on a thread of its own while commits go on.
 pub(super) struct Compactor {
     job: Job,
     /// The last run, and where the log ended when it began.
@@ -29,8 +27,14 @@ pub(super) struct Compactor {
 }
 
 impl Compactor {
-    pub(super) fn new(folder: Arc<Folder>, log: Arc<Mutex<Log>>) -> Self {
-        Self { job: Job { folder, log, cancelled: Arc::default() }, running: None, postponed_to: 0 }
+    pub(super) fn new(folder: Arc<Folder>, log: Arc<Mutex<Log>>, encryption: Encryption) -> Self {
+        Self { job: Job { folder, log, encryption, cancelled: Arc::default() }, running: None, postponed_to: 0 }
+    }
+
+    /// Makes a whole run on this thread. `state` must hold exactly the commits in the log.
+    pub(super) fn rewrite(&self, state: &State) -> io::Result<()> {
+        let end = self.job.log.lock().end();
+        self.job.run(Image::of(state), end)
     }
 
     /// Begins a run if one is due. `state` must hold exactly the commits in the log.
@@ -43,8 +47,8 @@ impl Compactor {
         }
         let (offset, state) = (self.job.log.lock().end(), state.read());
         if offset > self.postponed_to.max(2 * state.live_bytes as u64 + SLACK) {
-            let (job, snapshot) = (self.job.clone(), Snapshot::of(&state));
-            let run = move || job.run(snapshot, offset).inspect_err(|_| job.folder.discard_draft());
+            let (job, image) = (self.job.clone(), Image::of(&state));
+            let run = move || job.run(image, offset);
             match thread::Builder::new().name("skeg-compaction".into()).spawn(run) {
                 Ok(thread) => self.running = Some((thread, offset)),
                 Err(error) => self.note(Err(error), offset),
@@ -73,15 +77,20 @@ impl Compactor {
 struct Job {
     folder: Arc<Folder>,
     log: Arc<Mutex<Log>>,
+    encryption: Encryption,
     cancelled: Arc<AtomicBool>,
 }
 
 impl Job {
-    /// Replaces the log up to `offset` by `snapshot`. Commits wait only while those made since then are copied.
-    fn run(&self, snapshot: Snapshot, offset: u64) -> io::Result<()> {
+    fn run(&self, image: Image, offset: u64) -> io::Result<()> {
+        self.replace(image, offset).inspect_err(|_| self.folder.discard_draft())
+    }
+
+    /// Replaces the log up to `offset` by `image`. Commits wait only while those made since then are copied.
+    fn replace(&self, image: Image, offset: u64) -> io::Result<()> {
         let birth = self.log.lock().birth();
-        let mut draft = Log::create(&self.folder.draft(), birth)?;
-        self.write(snapshot, &mut draft)?;
+        let mut draft = Log::create(&self.folder.draft(), birth, Format::of(&self.encryption))?;
+        self.write(image, &mut draft)?;
         draft.finish_draft()?;
 
         let mut log = self.log.lock();
@@ -95,33 +104,37 @@ impl Job {
         Ok(())
     }
 
-    fn write(&self, snapshot: Snapshot, draft: &mut Log) -> io::Result<()> {
+    fn write(&self, image: Image, draft: &mut Log) -> io::Result<()> {
         let mut frame = Frame::default();
-        for record in snapshot.records {
-            entry::write_record(&record, frame.payload());
-            if frame.len() >= FRAME_BYTES {
+        for record in image.records {
+            entry::write_record(&record, &self.encryption, frame.payload());
+            if frame.is_full() {
                 if self.cancelled.load(Ordering::Relaxed) {
                     return Err(io::ErrorKind::Interrupted.into());
                 }
                 draft.draft(&mut frame)?;
             }
         }
-        for (collection, floor) in snapshot.floors {
+        for (collection, floor) in image.floors {
             entry::write_floor(&collection, floor, frame.payload());
         }
         // No record need carry the last revision, which may have been a delete.
-        entry::write_commit(&Commit { revision: snapshot.revision, writes: Vec::new() }, frame.payload());
+        entry::write_commit(
+            &Commit { revision: image.revision, writes: Vec::new() },
+            &self.encryption,
+            frame.payload(),
+        );
         draft.draft(&mut frame)
     }
 }
 
-struct Snapshot {
+struct Image {
     revision: Revision,
     records: Vec<Record>,
     floors: Vec<(Str, Revision)>,
 }
 
-impl Snapshot {
+impl Image {
     fn of(state: &State) -> Self {
         let records = state.collections.values().flat_map(|collection| &collection.records);
         let floors = state.collections.iter().map(|(name, collection)| (name.clone(), collection.last_change()));

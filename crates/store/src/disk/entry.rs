@@ -6,31 +6,31 @@
 //! | `RECORD` | one write | an object that was live when the file was compacted |
 //! | `FLOOR` | a collection's name | its last change before the file was compacted |
 //!
-//! A write is a key's three strings, a byte that is 0 for a delete, and otherwise the object. Strings and objects
-//! follow their length. Numbers are little-endian: revisions take 8 bytes, lengths and counts 4.
+//! A write is a key's three strings, a byte that is 0 for a delete, and otherwise the sealed object. Strings and
+//! objects follow their length. Numbers are little-endian: revisions take 8 bytes, lengths and counts 4.
 
-use bytes::{Buf, BufMut};
+use bytes::{Buf, BufMut, TryGetError};
 use skeg_core::Str;
 
 use crate::state::State;
 use crate::transaction::{Commit, Write};
-use crate::{Key, Record, Revision};
+use crate::{DecryptError, Encryption, Key, Record, Revision};
 
 const COMMIT: u8 = 1;
 const RECORD: u8 = 2;
 const FLOOR: u8 = 3;
 
-pub(super) fn write_commit(commit: &Commit, out: &mut impl BufMut) {
+pub(super) fn write_commit(commit: &Commit, encryption: &Encryption, out: &mut impl BufMut) {
     put_head(COMMIT, commit.revision, out);
     out.put_u32_le(commit.writes.len() as u32);
     for write in &commit.writes {
-        put_write(write.key(), write.record(), out);
+        put_write(write.key(), write.record(), encryption, out);
     }
 }
 
-pub(super) fn write_record(record: &Record, out: &mut impl BufMut) {
+pub(super) fn write_record(record: &Record, encryption: &Encryption, out: &mut impl BufMut) {
     put_head(RECORD, record.revision(), out);
-    put_write(record.key(), Some(record), out);
+    put_write(record.key(), Some(record), encryption, out);
 }
 
 pub(super) fn write_floor(collection: &str, floor: Revision, out: &mut impl BufMut) {
@@ -43,13 +43,13 @@ fn put_head(tag: u8, revision: Revision, out: &mut impl BufMut) {
     out.put_u64_le(revision.0);
 }
 
-fn put_write(key: &Key, record: Option<&Record>, out: &mut impl BufMut) {
+fn put_write(key: &Key, record: Option<&Record>, encryption: &Encryption, out: &mut impl BufMut) {
     for part in [&key.collection, &key.namespace, &key.name] {
         put_bytes(part.as_bytes(), out);
     }
     out.put_u8(record.is_some().into());
     if let Some(record) = record {
-        put_bytes(record.bytes(), out);
+        put_bytes(&encryption.seal(key, record.bytes()), out);
     }
 }
 
@@ -58,36 +58,64 @@ fn put_bytes(bytes: &[u8], out: &mut impl BufMut) {
     out.put_slice(bytes);
 }
 
-/// Applies a frame's entries to `state`. `None` if they make no sense.
-pub(super) fn replay(mut payload: &[u8], state: &mut State) -> Option<()> {
-    let input = &mut payload;
-    while let Ok(tag) = input.try_get_u8() {
-        let revision = Revision(input.try_get_u64_le().ok()?);
-        match tag {
-            COMMIT if revision >= state.revision => {
-                let count = input.try_get_u32_le().ok()?;
-                let writes = (0..count).map(|_| take_write(revision, input)).collect::<Option<_>>()?;
-                state.apply(&[Commit { revision, writes }]);
-            }
-            RECORD => _ = state.write(&take_write(revision, input)?),
-            FLOOR => state.collection_mut(&take_str(input)?).floor = revision,
-            _ => return None,
-        }
+/// A state that is being rebuilt from entries.
+pub(super) struct Replay<'a> {
+    pub state: State,
+    pub encryption: &'a Encryption,
+    /// Whether any object, live or not, was stored otherwise than it would be now.
+    pub stale: bool,
+}
+
+pub(super) enum Unreadable {
+    Malformed,
+    Encrypted(DecryptError),
+}
+
+impl From<TryGetError> for Unreadable {
+    fn from(_: TryGetError) -> Self {
+        Self::Malformed
     }
-    Some(())
 }
 
-fn take_write(revision: Revision, input: &mut &[u8]) -> Option<Write> {
-    let key = Key { collection: take_str(input)?, namespace: take_str(input)?, name: take_str(input)? };
-    let bytes = if input.try_get_u8().ok()? == 0 { None } else { Some(take_bytes(input)?) };
-    Some(Write::new(key, revision, bytes))
+impl Replay<'_> {
+    /// Applies a frame's entries.
+    pub(super) fn apply(&mut self, mut payload: &[u8]) -> Result<(), Unreadable> {
+        let input = &mut payload;
+        while let Ok(tag) = input.try_get_u8() {
+            let revision = Revision(input.try_get_u64_le()?);
+            match tag {
+                COMMIT if revision >= self.state.revision => {
+                    let count = input.try_get_u32_le()?;
+                    let writes = (0..count).map(|_| self.take_write(revision, input)).collect::<Result<_, _>>()?;
+                    self.state.apply(&[Commit { revision, writes }]);
+                }
+                RECORD => {
+                    let write = self.take_write(revision, input)?;
+                    self.state.write(&write);
+                }
+                FLOOR => self.state.collection_mut(&take_str(input)?).floor = revision,
+                _ => return Err(Unreadable::Malformed),
+            }
+        }
+        Ok(())
+    }
+
+    fn take_write(&mut self, revision: Revision, input: &mut &[u8]) -> Result<Write, Unreadable> {
+        let key = Key { collection: take_str(input)?, namespace: take_str(input)?, name: take_str(input)? };
+        if input.try_get_u8()? == 0 {
+            return Ok(Write::Delete(key));
+        }
+        let opened = self.encryption.open(&key, take_bytes(input)?).map_err(Unreadable::Encrypted)?;
+        self.stale |= opened.stale;
+        Ok(Write::new(key, revision, Some(&opened.bytes)))
+    }
 }
 
-fn take_str(input: &mut &[u8]) -> Option<Str> {
-    Str::from_utf8(take_bytes(input)?).ok()
+fn take_str(input: &mut &[u8]) -> Result<Str, Unreadable> {
+    Str::from_utf8(take_bytes(input)?).map_err(|_| Unreadable::Malformed)
 }
 
-fn take_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let len = input.try_get_u32_le().ok()?;
-    input.split_off(..len as usize)
+fn take_bytes<'a>(input: &mut &'a [u8]) -> Result<&'a [u8], Unreadable> {
+    let len = input.try_get_u32_le()?;
+    input.split_off(..len as usize).ok_or(Unreadable::Malformed)
 }

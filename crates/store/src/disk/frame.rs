@@ -7,6 +7,9 @@ use crate::Revision;
 /// A frame's buffer shrinks to this after a larger payload.
 const KEPT_CAPACITY: usize = 512 << 10;
 
+/// The size at which a draft begins a new frame.
+const FULL: usize = 128 << 10;
+
 #[derive(Clone, Copy)]
 pub(super) struct Prefix {
     pub payload_len: u64,
@@ -59,6 +62,10 @@ impl Frame {
 
     pub(super) fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.len() >= FULL
     }
 
     /// Hands the finished frame to `write`, and begins the next.

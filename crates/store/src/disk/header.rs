@@ -3,14 +3,29 @@
 use bytes::{Buf, BufMut};
 
 use super::recovery::Fault;
-use crate::Revision;
+use crate::{Encryption, Revision};
 
 const MAGIC: &[u8; 8] = b"skegdata";
 
-/// Raised by any change to the file that an earlier release could misread.
-pub(super) const FORMAT: u32 = 1;
+/// Any change to the file that an earlier release could misread is a new format. A file has the first that will do.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    Plain = 1,
+    /// Objects may be encrypted.
+    Sealed = 2,
+}
 
+impl Format {
+    pub(super) const LATEST: Self = Self::Sealed;
+
+    pub(super) fn of(encryption: &Encryption) -> Self {
+        if encryption.is_configured() { Self::Sealed } else { Self::Plain }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Header {
+    pub format: Format,
     /// The store's first revision.
     pub birth: Revision,
     /// Frames are known to have been durable up to this offset, so no interrupted write explains a fault before it.
@@ -22,7 +37,7 @@ impl Header {
 
     pub(super) fn encode(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        bytes.put_u32_le(FORMAT);
+        bytes.put_u32_le(self.format as u32);
         bytes.put_u64_le(self.birth.0);
         bytes.put_u64_le(self.sound);
         bytes.put_u32_le(crc32fast::hash(&bytes));
@@ -31,11 +46,13 @@ impl Header {
 
     pub(super) fn decode(bytes: &[u8; Self::LEN]) -> Result<Self, Fault> {
         let mut fields = bytes.strip_prefix(MAGIC).ok_or(Fault::Damaged(0))?;
-        let format = fields.get_u32_le();
-        if format > FORMAT {
-            return Err(Fault::Newer(format));
-        }
-        let header = Self { birth: Revision(fields.get_u64_le()), sound: fields.get_u64_le() };
+        let format = match fields.get_u32_le() {
+            0 => return Err(Fault::Damaged(0)),
+            1 => Format::Plain,
+            2 => Format::Sealed,
+            newer => return Err(Fault::Newer(newer)),
+        };
+        let header = Self { format, birth: Revision(fields.get_u64_le()), sound: fields.get_u64_le() };
         if header.encode() == bytes { Ok(header) } else { Err(Fault::Damaged(0)) }
     }
 }

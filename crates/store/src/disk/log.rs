@@ -1,10 +1,11 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use super::frame::{Frame, Prefix};
-use super::header::Header;
+use super::header::{Format, Header};
 use crate::Revision;
 
 /// The least and the most by which the zeros are extended at a time.
@@ -14,6 +15,7 @@ const GROWTH: (u64, u64) = (64 << 10, 1 << 20);
 pub(super) struct Log {
     file: File,
     birth: Revision,
+    format: Format,
     /// Where the frames end and the zeros begin.
     end: u64,
     /// Where the zeros end.
@@ -24,17 +26,31 @@ pub(super) struct Log {
 
 impl Log {
     /// Begins a draft: a log that is not synced until [`Log::finish_draft`].
-    pub(super) fn create(path: &Path, birth: Revision) -> io::Result<Self> {
+    pub(super) fn create(path: &Path, birth: Revision, format: Format) -> io::Result<Self> {
         let file = File::options().read(true).write(true).create(true).truncate(true).mode(0o600).open(path)?;
-        Ok(Self { file, birth, end: Header::LEN as u64, capacity: 0, broken: None })
+        Ok(Self { file, birth, format, end: Header::LEN as u64, capacity: 0, broken: None })
     }
 
-    /// Continues a file whose frames stop at `end`, after erasing the `torn` bytes of a write that never finished.
-    pub(super) fn resume(file: File, birth: Revision, end: u64, torn: u64) -> io::Result<Self> {
-        let log = Self { capacity: file.metadata()?.len(), file, birth, end, broken: None };
-        // A killed process may have left its last frame unsynced, and that frame is about to become visible.
+    /// Continues a file after its `last` frame, having erased the `torn` bytes of a write that never finished.
+    pub(super) fn resume(file: File, header: Header, last: Range<u64>, torn: u64) -> io::Result<Self> {
+        let (Header { birth, format, sound }, end) = (header, last.end);
+        let mut log = Self { capacity: file.metadata()?.len(), file, birth, format, end, broken: None };
+        if end > sound {
+            // This frame is about to become visible, and its sync may have failed or never begun. After a failure
+            // Linux keeps the pages but counts them as clean, so a sync alone would not write them.
+            let mut frame = vec![0; (end - last.start) as usize];
+            log.file.read_exact_at(&mut frame, last.start)?;
+            log.file.write_all_at(&frame, last.start)?;
+        }
         log.zero(end, end + torn)?;
+        if end > sound {
+            log.seal()?;
+        }
         Ok(log)
+    }
+
+    pub(super) fn format(&self) -> Format {
+        self.format
     }
 
     pub(super) fn birth(&self) -> Revision {
@@ -51,8 +67,9 @@ impl Log {
             self.check()?;
             self.reserve(bytes.len() as u64)?;
             self.decisively(|log| {
-                log.file.write_all_at(bytes, log.end)?;
-                log.file.sync_data()
+                let written = log.file.write_all_at(bytes, log.end).and_then(|()| log.file.sync_data());
+                // If the disk still takes this much, the failed write does not turn up after a restart.
+                written.inspect_err(|_| _ = log.zero(log.end, log.end + bytes.len() as u64))
             })?;
             self.end += bytes.len() as u64;
             Ok(())
@@ -103,7 +120,7 @@ impl Log {
     }
 
     fn write_header(&self) -> io::Result<()> {
-        self.file.write_all_at(&Header { birth: self.birth, sound: self.end }.encode(), 0)
+        self.file.write_all_at(&Header { format: self.format, birth: self.birth, sound: self.end }.encode(), 0)
     }
 
     fn reserve(&mut self, len: u64) -> io::Result<()> {

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::os::unix::fs::FileExt;
 
-use super::entry;
+use super::entry::{Replay, Unreadable};
 use super::frame::Prefix;
 use super::header::Header;
 use super::log::Log;
 use crate::state::State;
-use crate::{Limits, Revision};
+use crate::{DecryptError, Options, Revision};
 
 /// The unit that a disk writes wholly or not at all.
 const SECTOR: usize = 512;
@@ -18,6 +18,7 @@ const SECTOR: usize = 512;
 pub(super) enum Fault {
     Damaged(u64),
     Newer(u32),
+    Encrypted(DecryptError),
     Io(io::Error),
 }
 
@@ -28,15 +29,15 @@ impl From<io::Error> for Fault {
 }
 
 /// Rebuilds the state from `file`, which is written to only if it is sound.
-pub(super) fn recover(file: File, limits: Limits) -> Result<(Log, State), Fault> {
+pub(super) fn recover(file: File, options: &Options) -> Result<(Log, Replay<'_>), Fault> {
     let len = file.metadata()?.len();
     if len < Header::LEN as u64 {
         return Err(Fault::Damaged(0));
     }
     let mut reader = BufReader::new(&file);
-    let Header { birth, sound } = Header::decode(&read_array(&mut reader)?)?;
-    let mut state = State::new(birth, limits);
-    let (mut end, mut payload) = (Header::LEN as u64, Vec::new());
+    let header @ Header { birth, sound, .. } = Header::decode(&read_array(&mut reader)?)?;
+    let mut replay = Replay { state: State::new(birth, options.limits), encryption: &options.encryption, stale: false };
+    let (mut last, mut end, mut payload) = (Header::LEN as u64, Header::LEN as u64, Vec::new());
     loop {
         // Zeros are laid ahead of every frame, so a file that ends without them has been cut short.
         let room = (len - end).checked_sub(Prefix::LEN as u64).ok_or(Fault::Damaged(end))?;
@@ -49,7 +50,11 @@ pub(super) fn recover(file: File, limits: Limits) -> Result<(Log, State), Fault>
         if !prefix.matches(&payload) {
             break;
         }
-        entry::replay(&payload, &mut state).ok_or(Fault::Damaged(end))?;
+        replay.apply(&payload).map_err(|unreadable| match unreadable {
+            Unreadable::Malformed => Fault::Damaged(end),
+            Unreadable::Encrypted(error) => Fault::Encrypted(error),
+        })?;
+        last = end;
         end += Prefix::LEN as u64 + prefix.payload_len;
     }
 
@@ -59,7 +64,7 @@ pub(super) fn recover(file: File, limits: Limits) -> Result<(Log, State), Fault>
     if end < sound || written > 0 && !is_torn(&tail, end, birth) {
         return Err(Fault::Damaged(end));
     }
-    Ok((Log::resume(file, birth, end, written as u64)?, state))
+    Ok((Log::resume(file, header, last..end, written as u64)?, replay))
 }
 
 fn read_array<const N: usize>(reader: &mut impl Read) -> io::Result<[u8; N]> {

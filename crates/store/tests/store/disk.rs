@@ -159,11 +159,61 @@ async fn damage_is_reported_and_the_file_is_left_alone() {
 }
 
 #[tokio::test]
+async fn damage_at_any_offset_is_reported_or_costs_nothing() {
+    let folder = tempdir().unwrap();
+    let store = open(folder.path());
+    for index in 0..12 {
+        put(&store, &format!("pods/a/{}", index % 5), vec![index; 100 * usize::from(index)]).await;
+    }
+    delete(&store, "pods/a/3").await;
+    let expected = (store.revision(), all(&store, "pods/*/*"));
+    drop(store);
+    let sound = fs::read(file(folder.path())).unwrap();
+    let used = sound.iter().rposition(|byte| *byte != 0).unwrap();
+
+    let mut rng = fastrand::Rng::with_seed(8);
+    for _ in 0..1000 {
+        let (at, len, kind) = (rng.usize(..used + 200), rng.usize(1..1500), rng.u8(..6));
+        let bytes = edited(&sound, |bytes| match kind {
+            0 => bytes[at] ^= 1 << rng.u8(..8),
+            1 => bytes[at..at + len].fill(0),
+            2 => rng.fill(&mut bytes[at..at + len]),
+            3 => bytes.truncate(at),
+            4 => _ = bytes.drain(at..at + len),
+            _ => bytes.copy_within(at..at + len, rng.usize(..used)),
+        });
+        fs::write(file(folder.path()), &bytes).unwrap();
+        match Store::disk(folder.path(), Limits::default()) {
+            Ok(store) => assert_eq!((store.revision(), all(&store, "pods/*/*")), expected, "{kind} at {at}"),
+            Err(_) => assert!(fs::read(file(folder.path())).unwrap() == bytes, "{kind} at {at}"),
+        }
+    }
+}
+
+#[tokio::test]
+async fn what_one_start_has_read_is_never_taken_for_an_interrupted_write() {
+    let Sample { crashed, frames, .. } = sample().await;
+    let folder = holding(&crashed);
+    let _running = open(folder.path());
+    let crashed_again = fs::read(file(folder.path())).unwrap();
+    let blanked = holding(&edited(&crashed_again, |bytes| bytes[frames[2].clone()].fill(0)));
+    assert!(matches!(Store::disk(blanked.path(), Limits::default()).err(), Some(OpenError::Damaged { .. })));
+}
+
+#[test]
+fn a_link_to_a_missing_file_is_not_replaced_by_an_empty_store() {
+    let folder = tempdir().unwrap();
+    std::os::unix::fs::symlink(folder.path().join("unmounted/objects.db"), file(folder.path())).unwrap();
+    assert!(matches!(Store::disk(folder.path(), Limits::default()).err(), Some(OpenError::Io { .. })));
+    assert!(file(folder.path()).is_symlink());
+}
+
+#[tokio::test]
 async fn a_newer_format_is_reported_and_left_alone() {
-    let bytes = edited(&sample().await.closed, |bytes| bytes[8] = 2);
+    let bytes = edited(&sample().await.closed, |bytes| bytes[8] = 3);
     let folder = holding(&bytes);
     let refusal = Store::disk(folder.path(), Limits::default()).err();
-    assert!(matches!(refusal, Some(OpenError::NewerFormat { found: 2, supported: 1, .. })));
+    assert!(matches!(refusal, Some(OpenError::NewerFormat { found: 3, supported: 2, .. })));
     assert!(fs::read(file(folder.path())).unwrap() == bytes);
 }
 

@@ -4,8 +4,10 @@
 
 mod commits;
 mod disk;
+mod encryption;
 mod lists;
 mod model;
+mod snapshots;
 mod watches;
 
 use std::time::Duration;
