@@ -1,47 +1,8 @@
 //! Where the parts of a JSON text begin and end. Only decoding judges whether the text is well formed.
 
-use memchr::memchr2;
 use serde::de::DeserializeOwned;
 
-/// The search for the end of one value, which can go on when more bytes have come.
-#[derive(Default)]
-pub(super) struct Scan {
-    at: usize,
-    depth: usize,
-    quoted: bool,
-}
-
-impl Scan {
-    /// The length of the value that `json` begins with, if it is all there.
-    pub(super) fn length(&mut self, json: &[u8]) -> Option<usize> {
-        let Self { mut at, mut depth, mut quoted } = std::mem::take(self);
-        while let Some(&byte) = json.get(at) {
-            if quoted {
-                let Some(plain) = memchr2(b'"', b'\\', &json[at..]) else {
-                    at = json.len();
-                    break;
-                };
-                quoted = json[at + plain] == b'\\';
-                at += plain + 1 + usize::from(quoted);
-                if !quoted && depth == 0 {
-                    return Some(at);
-                }
-                continue;
-            }
-            match (byte, depth) {
-                (b'"', _) => quoted = true,
-                (b'{' | b'[', _) => depth += 1,
-                (b'}' | b']' | b',', 0) => return Some(at),
-                (b'}' | b']', 1) => return Some(at + 1),
-                (b'}' | b']', _) => depth -= 1,
-                _ => {}
-            }
-            at += 1;
-        }
-        *self = Self { at, depth, quoted };
-        None
-    }
-}
+use super::scan::Scan;
 
 /// How many bytes of white space and punctuation come before the next key or value.
 pub(super) fn separators(json: &[u8]) -> usize {
@@ -167,18 +128,6 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-
-    #[test]
-    fn a_value_ends_at_the_same_place_wherever_its_bytes_are_cut() {
-        for value in [r#"{"a":["}\"\\",{"b":1}],"c":"\\\""}"#, r#""\\""#, "[[],{}]", "-12.5", "null"] {
-            let text = format!("{value},0");
-            for cut in 0..value.len() {
-                let mut scan = Scan::default();
-                assert_eq!(scan.length(&text.as_bytes()[..cut]), None, "{value} at {cut}");
-                assert_eq!(scan.length(text.as_bytes()), Some(value.len()), "{value} at {cut}");
-            }
-        }
-    }
 
     #[test]
     fn only_the_objects_own_managed_fields_are_cut() {

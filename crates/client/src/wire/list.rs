@@ -9,7 +9,8 @@ use skeg_codec::Format;
 use skeg_codec::protobuf::framing::{self, MAGIC};
 use skeg_schema::builtin;
 
-use super::json::{Cursor, Scan, separators};
+use super::json::{Cursor, separators};
+use super::scan::Scan;
 use super::{Encoding, RawObject};
 use crate::{Chunks, Error, Result};
 

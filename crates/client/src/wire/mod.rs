@@ -4,6 +4,7 @@ pub(crate) mod json;
 
 mod list;
 mod object;
+mod scan;
 mod watch;
 
 pub(crate) use list::ListReader;

@@ -12,7 +12,8 @@ use skeg_codec::protobuf::framing;
 use skeg_core::Value;
 use skeg_schema::builtin::TypeId;
 
-use super::json::{Cursor, Scan, separators};
+use super::json::{Cursor, separators};
+use super::scan::Scan;
 use super::{Encoding, RawObject};
 use crate::{Chunks, Error, Result};
 
