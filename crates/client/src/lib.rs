@@ -27,7 +27,7 @@ mod wire;
 pub use api::{Api, Call, List, Patch, Propagation, RawList, verb};
 pub use client::{Client, Service};
 pub use config::{
-    Config, ConfigError, Credentials, Exec, Impersonation, Interactive, Kubeconfig, Overrides, Pem, Secret, Trust,
+    Config, ConfigError, Credentials, Exec, Impersonation, Interactive, Kubeconfig, Oidc, Overrides, Pem, Secret, Trust,
 };
 pub use discovery::{Catalog, Discovery, Served};
 pub use error::{Error, Result};

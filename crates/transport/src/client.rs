@@ -10,13 +10,14 @@ use http::{Request, Response, StatusCode, Uri, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use parking_lot::Mutex;
 
-use crate::{Body, ClientTls, Pool, Route, TlsError};
+use crate::{Body, ClientTls, Pool, Proxy, Route, TlsError};
 
-/// An HTTPS client that keeps its connections, which its clones share. It uses no proxy and follows no redirect.
+/// An HTTPS client that keeps its connections, which its clones share. It follows no redirect.
 #[derive(Clone)]
 pub struct Client {
     tls: ClientTls,
     server_name: Option<String>,
+    proxy: Option<Proxy>,
     pools: Arc<Mutex<HashMap<Uri, Arc<Pool>>>>,
 }
 
@@ -50,12 +51,17 @@ impl Client {
 
     /// A client with these TLS settings.
     pub fn with_tls(tls: ClientTls) -> Self {
-        Self { tls, server_name: None, pools: Arc::default() }
+        Self { tls, server_name: None, proxy: None, pools: Arc::default() }
     }
 
     /// A client that wants a certificate for `name`, whatever the host in the URL.
     pub fn expecting(self, name: String) -> Self {
-        Self { server_name: Some(name), ..Self::with_tls(self.tls) }
+        Self { server_name: Some(name), pools: Arc::default(), ..self }
+    }
+
+    /// A client that goes through `proxy`. No other does, whatever the environment says.
+    pub fn through(self, proxy: Option<Proxy>) -> Self {
+        Self { proxy, pools: Arc::default(), ..self }
     }
 
     /// Sends `request`, and returns as soon as the reply's headers have come.
@@ -65,7 +71,7 @@ impl Client {
         let server = Uri::builder().scheme(Scheme::HTTPS).authority(authority.clone()).path_and_query("/").build()?;
         let open = |server: &Uri| {
             let route = Route::new(server.clone(), self.tls.clone());
-            Arc::new(Pool::new(Route { server_name: self.server_name.clone(), ..route }))
+            Arc::new(Pool::new(Route { server_name: self.server_name.clone(), proxy: self.proxy.clone(), ..route }))
         };
         let pool = self.pools.lock().entry(server).or_insert_with_key(open).clone();
         pool.send(&request).await.map_err(|error| RequestError::Connection(error.into()))
@@ -82,8 +88,18 @@ impl Client {
     ) -> Result<(StatusCode, Bytes), RequestError> {
         let request =
             Request::post(url).header(header::CONTENT_TYPE, content_type).header(header::ACCEPT, content_type);
+        self.fetch(request.body(body)?, timeout, max_reply).await
+    }
+
+    /// Sends `request`, and reads a reply of at most `max_reply` bytes, all within `timeout`.
+    pub async fn fetch(
+        &self,
+        request: Request<Bytes>,
+        timeout: Duration,
+        max_reply: usize,
+    ) -> Result<(StatusCode, Bytes), RequestError> {
         let exchange = async {
-            let (head, reply) = self.send(request.body(body)?).await?.into_parts();
+            let (head, reply) = self.send(request).await?.into_parts();
             match Limited::new(reply, max_reply).collect().await {
                 Ok(reply) => Ok((head.status, reply.to_bytes())),
                 Err(error) if error.is::<LengthLimitError>() => Err(RequestError::TooLong(max_reply)),

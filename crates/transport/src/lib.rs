@@ -1,5 +1,7 @@
 //! TLS and HTTP for skeg's server and clients: a [`Listener`], a pooled [`Client`], and the certificates of both.
 
+pub mod private_file;
+
 mod body;
 mod client;
 mod connection;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::ConfigError;
+use super::{ConfigError, Oidc};
 
 /// Text that `Debug` does not show.
 #[derive(Clone, Default, PartialEq, Eq, Deserialize)]
@@ -62,6 +62,8 @@ pub struct Credentials {
     pub certificate: Option<(Pem, Pem)>,
     /// A program that prints credentials. It is run only if there are no others.
     pub exec: Option<Exec>,
+    /// A kubeconfig's `oidc` auth-provider. It is used only if there is no other token or password.
+    pub oidc: Option<Oidc>,
 }
 
 /// A program that prints an `ExecCredential`. It is run again when that expires or is refused.

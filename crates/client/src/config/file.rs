@@ -77,6 +77,10 @@ pub(super) struct User {
 pub(super) struct AuthProvider {
     pub(super) name: String,
     pub(super) config: BTreeMap<String, Secret>,
+    #[serde(skip)]
+    pub(super) user: String,
+    #[serde(skip)]
+    pub(super) path: Option<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]
@@ -107,11 +111,15 @@ pub(super) struct Context {
 }
 
 impl File {
-    /// Reads a file whose relative paths begin at `folder`.
-    pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Self, String> {
-        let mut tree = skeg_codec::decode(super::text(bytes).as_bytes(), Format::Yaml, &ANY)
-            .map_err(|error| error.to_string())?
-            .value;
+    pub(super) fn tree(bytes: &[u8]) -> Result<Value, String> {
+        let decoded = skeg_codec::decode(super::text(bytes).as_bytes(), Format::Yaml, &ANY);
+        decoded.map(|decoded| decoded.value).map_err(|error| error.to_string())
+    }
+
+    /// Reads the contents of the file at the absolute `path`, beside which its relative paths begin.
+    pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Self, String> {
+        let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
+        let mut tree = Self::tree(bytes)?;
         if tree.is_null() {
             return Ok(Self::default());
         }
@@ -126,7 +134,10 @@ impl File {
                 return Err(format!("{list}: duplicate name {:?}", entry.name));
             }
         }
-        for Entry { cluster, user, .. } in file.clusters.iter_mut().chain(&mut file.users) {
+        for Entry { name, cluster, user, .. } in file.clusters.iter_mut().chain(&mut file.users) {
+            if let Some(provider) = &mut user.auth_provider {
+                (provider.user, provider.path) = (name.clone(), path.map(Path::to_owned));
+            }
             let files = [
                 &mut cluster.certificate_authority,
                 &mut user.client_certificate,

@@ -8,8 +8,8 @@ use std::path::{self, Path, PathBuf};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::file::{Cluster, Context, File, User};
-use super::{Config, ConfigError, Credentials, Environment, Exec, Impersonation, Pem, Secret, Trust};
+use super::file::{AuthProvider, Cluster, Context, File, User};
+use super::{Config, ConfigError, Credentials, Environment, Exec, Impersonation, Oidc, Pem, Secret, Trust};
 
 const EXEC_EXTENSION: &str = "client.authentication.k8s.io/exec";
 
@@ -60,7 +60,7 @@ impl Kubeconfig {
     /// Reads a kubeconfig that is no file, such as one from a Secret. It can name programs to run and files to read.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self, ConfigError> {
         let mut kubeconfig = Self::default();
-        kubeconfig.add(File::parse(text.as_ref(), Path::new("")).map_err(ConfigError::Invalid)?);
+        kubeconfig.add(File::parse(text.as_ref(), None).map_err(ConfigError::Invalid)?);
         Ok(kubeconfig)
     }
 
@@ -78,9 +78,11 @@ impl Kubeconfig {
 
     fn add_file(&mut self, path: &Path) -> Result<(), ConfigError> {
         let bytes = super::read(path)?;
-        let mut folder = path::absolute(path).map_err(|error| ConfigError::Read { path: path.into(), error })?;
-        folder.pop();
-        self.add(File::parse(&bytes, &folder).map_err(|problem| ConfigError::Parse { path: path.into(), problem })?);
+        let absolute = path::absolute(path).map_err(|error| ConfigError::Read { path: path.into(), error })?;
+        self.add(
+            File::parse(&bytes, Some(&absolute))
+                .map_err(|problem| ConfigError::Parse { path: path.into(), problem })?,
+        );
         Ok(())
     }
 
@@ -177,7 +179,7 @@ fn find<'a, T>(what: &str, entries: &'a BTreeMap<String, T>, name: &str) -> Resu
 }
 
 /// What a pair of fields such as `client-key` and `client-key-data` gives.
-fn pem(field: &str, file: Option<&PathBuf>, data: Option<&Secret>) -> Result<Option<Pem>, ConfigError> {
+pub(super) fn pem(field: &str, file: Option<&PathBuf>, data: Option<&Secret>) -> Result<Option<Pem>, ConfigError> {
     let Some(data) = data else { return Ok(file.cloned().map(Pem::File)) };
     let bytes = BASE64_STANDARD.decode(String::from_iter(data.expose().split_ascii_whitespace()));
     let bytes = bytes.map_err(|_| invalid(format!("{field}-data is not base64")))?;
@@ -201,13 +203,14 @@ fn credentials(user: &User, cluster: &Cluster) -> Result<Credentials, ConfigErro
     if certificate.is_some() && key.is_none() {
         return Err(invalid("a client-certificate needs its client-key"));
     }
-    let provided = user.auth_provider.as_ref().map(|provider| {
-        let problem = || invalid(format!("the auth-provider {:?} is not supported: use an exec plugin", provider.name));
-        provider.config.get("id-token").filter(|_| provider.name == "oidc").ok_or_else(problem)
+    let oidc = user.auth_provider.as_ref().map(|AuthProvider { name, config, user, path }| match name.as_str() {
+        "oidc" => Ok(Oidc { settings: config.clone(), user: user.clone(), path: path.clone() }),
+        _ => Err(invalid(format!("the auth-provider {name:?} is not supported: use an exec plugin"))),
     });
     let extension = cluster.extensions.iter().find(|extension| extension.name == EXEC_EXTENSION);
     Ok(Credentials {
-        token: user.token.as_ref().or(provided.transpose()?).cloned(),
+        token: user.token.clone(),
+        oidc: oidc.transpose()?,
         token_file: user.token_file.clone(),
         basic: user.username.clone().map(|name| (name, user.password.clone())),
         certificate: certificate.zip(key),

@@ -5,6 +5,7 @@ mod environment;
 mod file;
 mod impersonation;
 mod kubeconfig;
+mod oidc;
 
 use std::borrow::Cow;
 use std::io;
@@ -18,6 +19,8 @@ pub use self::credentials::{Credentials, Exec, Interactive, Pem, Secret};
 use self::environment::Environment;
 pub use self::impersonation::Impersonation;
 pub use self::kubeconfig::{Kubeconfig, Overrides};
+pub use self::oidc::Oidc;
+pub(crate) use self::oidc::Tokens;
 
 /// Everything that it takes to reach a cluster. Its `Debug` shows no secret.
 #[derive(Clone, Debug)]
@@ -97,6 +100,9 @@ pub enum ConfigError {
         /// What it did instead.
         problem: String,
     },
+    /// An `oidc` auth-provider has no valid token, and got no new one.
+    #[error("cannot refresh the OIDC token: {0}")]
+    Oidc(String),
 }
 
 impl Config {
@@ -139,6 +145,11 @@ impl Config {
     pub fn in_cluster() -> Result<Self, ConfigError> {
         Environment::PROCESS.in_cluster()
     }
+}
+
+/// The proxy that the process's environment names for `url`.
+pub(crate) fn proxy_for(url: &Uri) -> Result<Option<Proxy>, ConfigError> {
+    Environment::PROCESS.proxy(url)
 }
 
 fn is_loopback(server: &Uri) -> bool {

@@ -2,6 +2,8 @@
 
 mod exec;
 mod gzip;
+mod oidc;
+mod redirect;
 mod session;
 
 use std::sync::Arc;
@@ -65,6 +67,15 @@ impl Connection {
     }
 
     async fn send(&self, session: &Session, request: &Request<Bytes>) -> Result<Response<Body>> {
+        let mut response = self.send_once(session, request).await?;
+        for _ in 0..redirect::LIMIT {
+            let Some(next) = redirect::follow(&self.config.server, request, &response) else { break };
+            response = self.send_once(session, &next).await?;
+        }
+        Ok(response)
+    }
+
+    async fn send_once(&self, session: &Session, request: &Request<Bytes>) -> Result<Response<Body>> {
         session.pool.send(request).await.map_err(|error| match error {
             SendError::Broken(cause) => Error::Disconnected(cause),
             SendError::Connect(cause) | SendError::Refused(cause) => {

@@ -11,8 +11,8 @@ use http::{HeaderValue, Request};
 use skeg_transport::{ClientTls, Identity, Pool, Route};
 use tokio::time::Instant;
 
-use super::exec;
-use crate::config::read_word;
+use super::{exec, oidc};
+use crate::config::{Tokens, read_word};
 use crate::{Config, ConfigError, Credentials, Secret, Trust};
 
 /// The kubelet replaces a token minutes before it expires.
@@ -24,6 +24,7 @@ pub(super) struct Session {
     authorization: Option<HeaderValue>,
     tls: TlsTexts,
     expiry: Expiry,
+    login: Option<Tokens>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -36,7 +37,7 @@ struct TlsTexts {
 enum Expiry {
     /// When to look at the files again.
     Reread(Instant),
-    /// What a plugin said. Only the wall clock goes on while a laptop sleeps.
+    /// What a plugin or a token said. Only the wall clock goes on while a laptop sleeps.
     Stated(Option<SystemTime>),
 }
 
@@ -61,6 +62,12 @@ impl Session {
             None => None,
         };
         let mut expiry = Expiry::Reread(Instant::now() + REREAD_INTERVAL);
+        let mut login = None;
+        if let (Some(provider), None) = (&config.credentials.oidc, &authorization) {
+            let tokens = login.insert(oidc::current(provider, previous.and_then(|it| it.login.as_ref())).await?);
+            authorization = tokens.id.as_ref().map(|token| header("Bearer", token.expose())).transpose()?;
+            expiry = Expiry::Stated(oidc::expiry(tokens));
+        }
         if let (Some(plugin), None, None) = (&config.credentials.exec, &authorization, &certificate) {
             let issued = exec::run(plugin, config, authorities.as_ref()).await?;
             authorization = issued.token.map(|token| header("Bearer", token.expose())).transpose()?;
@@ -71,7 +78,7 @@ impl Session {
             Some(previous) => previous.pool.clone(),
             None => Arc::new(Pool::new(route(config, &tls)?)),
         };
-        Ok(Self { pool, authorization, tls, expiry })
+        Ok(Self { pool, authorization, tls, expiry, login })
     }
 
     pub(super) fn has_expired(&self) -> bool {

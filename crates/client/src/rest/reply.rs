@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
 use http::response::Parts;
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
@@ -57,7 +57,11 @@ impl Reply {
         let code = self.status().as_u16();
         let sent = self.object().ok().filter(RawObject::is_status).and_then(|object| object.to_status().ok());
         let mut status = Status { code, ..sent.unwrap_or_else(|| Status::unexplained("")) };
-        if status.message.is_empty() {
+        if let Some(location) = self.headers().get(LOCATION).filter(|_| self.status().is_redirection()) {
+            let place = location.to_str().unwrap_or_default().split(['?', '#']).next().unwrap_or_default();
+            status.message =
+                format!("the server answered {}, a redirect to {place:?} that is not followed", self.status());
+        } else if status.message.is_empty() {
             let quoted = String::from_utf8_lossy(&self.body[..self.body.len().min(MAX_QUOTED)]);
             status.message = format!("the server answered {}: {:?}", self.status(), quoted.trim());
         }

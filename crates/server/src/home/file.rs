@@ -1,35 +1,10 @@
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{self, Path};
+use std::path::Path;
 
-use tempfile::NamedTempFile;
+use skeg_transport::private_file;
+pub(super) use skeg_transport::private_file::Durability;
 
 use super::HomeError;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Durability {
-    /// Survives a loss of power.
-    Synced,
-    /// For what is written anew at every start.
-    Cached,
-}
-
-/// Writes a file that only its owner can read, and that is never seen half-written. A link is written through.
 pub(super) fn replace(path: &Path, contents: &str, durability: Durability) -> Result<(), HomeError> {
-    let write = || -> io::Result<()> {
-        let path = path.canonicalize().or_else(|_| path::absolute(path))?;
-        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        fs::create_dir_all(folder)?;
-        let mut draft = NamedTempFile::new_in(folder)?;
-        draft.write_all(contents.as_bytes())?;
-        if durability == Durability::Synced {
-            draft.as_file().sync_all()?;
-        }
-        draft.persist(&path)?;
-        if durability == Durability::Synced {
-            File::open(folder)?.sync_all()?;
-        }
-        Ok(())
-    };
-    write().map_err(HomeError::at(path))
+    private_file::replace(path, contents.as_bytes(), durability).map_err(HomeError::at(path))
 }

@@ -3,7 +3,9 @@
 mod connections;
 #[cfg(unix)]
 mod credentials;
+mod oidc;
 mod proxies;
+mod redirects;
 mod replies;
 mod requests;
 mod retries;
