@@ -34,6 +34,7 @@ pub use discovery::KUBERNETES_VERSION;
 pub use filters::{Tokens, TokensError};
 pub use home::{Credentials, Home, HomeError, Kubeconfig, Supplied};
 pub use reply::Body;
+pub use request::{Target, Verb};
 pub use server::{Handler, Server, StartError};
 
 /// The outcome of anything that is done for a request.

@@ -22,6 +22,9 @@ pub use skeg_custom::{CustomResource, Schema};
 #[doc(inline)]
 pub use skeg_scheme as scheme;
 pub use skeg_scheme::Scheme;
+#[cfg(feature = "testing")]
+#[doc(inline)]
+pub use skeg_testing as testing;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/client.md")]

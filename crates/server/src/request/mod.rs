@@ -14,7 +14,8 @@ use skeg_codec::{Accepted, Format, View};
 use skeg_core::{Map, Reason, Status};
 
 pub(crate) use options::{DeleteOptions, FieldValidation, ListOptions, WriteOptions, parse_revision};
-pub(crate) use target::{Route, Target, Verb};
+pub(crate) use target::Route;
+pub use target::{Target, Verb};
 
 use crate::Result;
 

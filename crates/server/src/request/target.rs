@@ -17,21 +17,29 @@ pub(crate) enum Route<'a> {
 
 /// The objects that a request is about. What the path leaves out is empty.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Target<'a> {
-    pub(crate) verb: Verb,
-    pub(crate) group: &'a str,
-    pub(crate) version: &'a str,
-    pub(crate) namespace: &'a str,
-    pub(crate) resource: &'a str,
-    pub(crate) name: &'a str,
-    pub(crate) subresource: &'a str,
+pub struct Target<'a> {
+    /// What is done to them.
+    pub verb: Verb,
+    /// Their API group.
+    pub group: &'a str,
+    /// The version that the client speaks.
+    pub version: &'a str,
+    /// Their namespace.
+    pub namespace: &'a str,
+    /// Such as `pods`.
+    pub resource: &'a str,
+    /// The name of one object.
+    pub name: &'a str,
+    /// Such as `status`.
+    pub subresource: &'a str,
     /// Whatever follows the subresource, as in a proxy's path.
     pub(crate) rest: &'a str,
 }
 
 /// What is done to a resource, as discovery and RBAC name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verb {
+#[expect(missing_docs, reason = "the variants are Kubernetes' own verbs")]
+pub enum Verb {
     Get,
     List,
     Watch,
@@ -45,7 +53,8 @@ pub(crate) enum Verb {
 }
 
 impl Verb {
-    pub(crate) fn name(self) -> &'static str {
+    /// The verb as a Role spells it.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Get => "get",
             Self::List => "list",
@@ -104,7 +113,15 @@ impl<'a> Route<'a> {
     }
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    /// What a request is about, if it is about objects. `path` is the request's, decoded.
+    pub fn of(head: &http::request::Parts, path: &'a str) -> Option<Self> {
+        match Route::of(&Request::new(head.clone()), path) {
+            Route::Resource(target) => Some(target),
+            Route::Other(_) => None,
+        }
+    }
+
     /// The resource as RBAC names it, such as `pods/status`.
     pub(crate) fn full_resource(&self) -> Str {
         if self.subresource.is_empty() {

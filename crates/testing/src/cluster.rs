@@ -1,0 +1,129 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fmt};
+
+use skeg_client::Client;
+use tower::layer::layer_fn;
+
+use crate::own::Own;
+use crate::real::{ForeignCrd, Real};
+use crate::tap::{End, Tap};
+use crate::{Fault, HeldWatches, Injected, Request, Result};
+
+/// A whole API server for one test, in its process and on its runtime. Dropping it leaves nothing behind.
+pub struct TestCluster {
+    client: Client,
+    plain: Client,
+    pub(crate) installer: Client,
+    tap: Arc<Tap>,
+    backend: Backend,
+}
+
+enum Backend {
+    Own(Own),
+    Real(Real),
+}
+
+impl TestCluster {
+    /// Starts a server, or if `SKEG_TEST_KUBECONFIG` names a kubeconfig, [connects](Self::connect) to its cluster.
+    pub async fn start() -> Result<Self> {
+        match env::var_os("SKEG_TEST_KUBECONFIG").filter(|path| !path.is_empty()) {
+            Some(path) => Self::connect(path).await,
+            None => Self::in_process().await,
+        }
+    }
+
+    /// Starts a server, whatever the environment says.
+    pub async fn in_process() -> Result<Self> {
+        let own = Own::start().await?;
+        let plain = Client::from_service(own.service());
+        Ok(Self::new(plain.clone(), plain, Backend::Own(own)))
+    }
+
+    /// Uses the real cluster of a kubeconfig's current context.
+    ///
+    /// The test may delete only what it created, and may not alter a CRD that was already there. What it created is
+    /// deleted when this is dropped.
+    pub async fn connect(kubeconfig: impl AsRef<Path>) -> Result<Self> {
+        let client = Client::from_kubeconfig(&kubeconfig).await?;
+        let real = Real { kubeconfig: kubeconfig.as_ref().into(), ledger: Arc::default() };
+        let guarded = |foreign| client.with_layer(layer_fn(|server| real.ledger.around(server, foreign)));
+        Ok(Self::new(guarded(ForeignCrd::Refuse), guarded(ForeignCrd::Keep), Backend::Real(real)))
+    }
+
+    fn new(plain: Client, installer: Client, backend: Backend) -> Self {
+        let tap = Arc::<Tap>::default();
+        Self { client: plain.with_layer(layer_fn(|server| tap.around(server))), plain, installer, tap, backend }
+    }
+
+    /// Whether this is a real cluster, rather than a server of the test's own.
+    pub fn is_real(&self) -> bool {
+        matches!(self.backend, Backend::Real(_))
+    }
+
+    /// The admin's client. Its requests are [listed](Self::requests), and meet the [faults](Self::inject).
+    pub fn client(&self) -> Client {
+        self.client.clone()
+    }
+
+    /// A client whose requests are not listed and meet no faults, for a test to arrange and inspect with.
+    pub fn plain_client(&self) -> Client {
+        self.plain.clone()
+    }
+
+    /// A kubeconfig file for kubectl and other programs. The first call opens a TLS port on the loopback address.
+    ///
+    /// Their requests are listed, and meet the faults. A real cluster's kubeconfig is returned as it is.
+    pub fn kubeconfig(&self) -> Result<PathBuf> {
+        match &self.backend {
+            Backend::Own(own) => own.kubeconfig(self.tap.around(own.service())),
+            Backend::Real(real) => Ok(real.kubeconfig.clone()),
+        }
+    }
+
+    /// Waits until the server's own controllers have acted on every change so far.
+    pub async fn settled(&self) -> Result<()> {
+        if let Backend::Own(own) = &self.backend {
+            own.server.idle().await;
+        }
+        Ok(())
+    }
+
+    /// Every attempt at a request about objects so far, in the order in which they began.
+    pub fn requests(&self) -> Vec<Request> {
+        self.tap.requests()
+    }
+
+    /// Like [`requests`](Self::requests), and then begins a new list.
+    pub fn take_requests(&self) -> Vec<Request> {
+        self.tap.take_requests()
+    }
+
+    /// Makes requests go wrong. A request meets the faults in the order of their injection, until one fails it.
+    pub fn inject(&self, fault: Fault) -> Injected {
+        self.tap.inject(fault)
+    }
+
+    /// Breaks the connection of every open watch.
+    pub fn drop_watches(&self) {
+        self.tap.watches.end(End::Broken);
+    }
+
+    /// Ends every open watch with a 410, so that its client must list again.
+    pub fn expire_watches(&self) {
+        self.tap.watches.end(End::Expired);
+    }
+
+    /// Silences the watches that are open now, so that caches fall behind, until the result is dropped.
+    ///
+    /// If a held watch is dropped or expired, its client never gets the events that were held back.
+    pub fn hold_watches(&self) -> HeldWatches {
+        self.tap.watches.hold()
+    }
+}
+
+impl fmt::Debug for TestCluster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TestCluster").field("is_real", &self.is_real()).finish_non_exhaustive()
+    }
+}
