@@ -20,6 +20,9 @@ pub use skeg_client::{Api, Client, Config, Error, Result};
 pub use skeg_custom as custom;
 pub use skeg_custom::{CustomResource, Schema};
 #[doc(inline)]
+pub use skeg_runtime as runtime;
+pub use skeg_runtime::{Informer, Informers};
+#[doc(inline)]
 pub use skeg_scheme as scheme;
 pub use skeg_scheme::Scheme;
 #[cfg(feature = "testing")]

@@ -6,4 +6,5 @@ pub use skeg_client::{
     ResourceType, WatchEvent,
 };
 pub use skeg_custom::{CustomResource, Schema};
+pub use skeg_runtime::{Event, Index, Informer, Informers, Lister, Namespaces, Selection};
 pub use skeg_scheme::{Convert, Scheme};

@@ -32,7 +32,7 @@ pub use self::delete::Propagation;
 pub use self::list::{List, RawList};
 pub use self::patch::Patch;
 use self::target::Target;
-use crate::{Client, ResourceType, Result};
+use crate::{Client, RawObject, ResourceType, Result};
 
 /// The objects of one resource, in one namespace or in all, as values of type `K`.
 ///
@@ -93,6 +93,21 @@ impl<K> Api<K> {
     /// The same objects as another type, such as a struct of only the fields that are of interest.
     pub fn cast<T: DeserializeOwned + 'static>(&self) -> Api<T> {
         Api::of(self.target.clone())
+    }
+
+    /// The same objects in the same format, but with no type to decode them into.
+    pub fn raw(&self) -> Api<RawObject> {
+        Api { target: self.target.clone(), objects: PhantomData }
+    }
+
+    /// Whether objects are read as JSON, as they are unless protobuf carries every field of `K`.
+    pub fn is_json(&self) -> bool {
+        !self.target.protobuf
+    }
+
+    /// Whether the server is asked for only the objects' metadata.
+    pub fn is_metadata(&self) -> bool {
+        self.target.is_metadata
     }
 
     /// The same objects, of which the server sends only the metadata.

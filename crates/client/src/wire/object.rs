@@ -1,6 +1,7 @@
 //! One object, as the server encoded it.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use skeg_codec::Format;
 use skeg_codec::protobuf::{self, framing};
 use skeg_core::{Status, Value};
-use skeg_schema::builtin::TypeId;
+use skeg_schema::builtin::{Releases, TypeId};
 
 use super::json::{self, Cursor};
 use crate::{Error, Result};
@@ -26,6 +27,18 @@ impl Encoding {
     /// Decodes an object. An error names the object and the field.
     pub fn decode<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
         self.try_decode(bytes).map_err(|problem| Error::Decode { subject: self.subject(bytes), problem })
+    }
+
+    /// Decodes an object's `metadata`, and reads no further.
+    pub fn decode_metadata<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
+        static OBJECT_META: LazyLock<Option<TypeId>> = LazyLock::new(|| Releases::Any.named("meta.v1.ObjectMeta"));
+        let found = match self {
+            Self::Json => Cursor::new(bytes).value_of(br#""metadata""#).and_then(|mut it| it.pass()).zip(Some(self)),
+            Self::Protobuf(_) => framing::metadata(bytes).zip(OBJECT_META.map(Self::Protobuf)),
+        };
+        let decoded = found.map_or_else(|| Err("it is missing".into()), |(part, encoding)| encoding.try_decode(part));
+        decoded
+            .map_err(|problem| Error::Decode { subject: self.subject(bytes), problem: format!("metadata: {problem}") })
     }
 
     pub(super) fn try_decode<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, String> {

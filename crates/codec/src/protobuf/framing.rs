@@ -53,6 +53,12 @@ pub fn event(message: &[u8]) -> Result<(&[u8], &[u8]), WireError> {
     Ok((event_type.bytes()?, object.bytes()?))
 }
 
+/// The `ObjectMeta` that an object's bare message begins with.
+pub fn metadata(message: &[u8]) -> Option<&[u8]> {
+    let Ok(Some((METADATA, metadata))) = Records(message).next() else { return None };
+    metadata.bytes().ok()
+}
+
 /// A copy of an object's bare message that lacks `metadata.managedFields`.
 pub fn without_managed_fields(message: &[u8]) -> Result<Vec<u8>, WireError> {
     let mut rest = Records(message);

@@ -1,0 +1,1 @@
+//! Informers and controllers, against a real server in this process.
