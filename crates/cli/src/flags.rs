@@ -4,6 +4,8 @@ use clap::{Args, Parser};
 use skeg_server::Controllers;
 
 use crate::settings::Settings;
+use crate::snapshot;
+use crate::storage::Storage;
 
 /// A Kubernetes API server in one binary.
 #[derive(Parser)]
@@ -11,6 +13,9 @@ use crate::settings::Settings;
 pub(crate) enum Command {
     /// Serve the Kubernetes API, and write a kubeconfig for its admin.
     Serve(Box<Serve>),
+    /// Back a server's objects up, or restore them.
+    #[command(subcommand)]
+    Snapshot(snapshot::Command),
     /// Fill a folder with a kube-apiserver and an etcd that are skeg, and print its path.
     ///
     /// For controller-runtime: KUBEBUILDER_ASSETS=$(skeg envtest FOLDER) go test ./...
@@ -24,13 +29,16 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Serve {
-    /// The folder for objects and generated certificates.
-    #[arg(long, value_name = "FOLDER", default_value = ".skeg")]
-    pub data_dir: PathBuf,
+    #[command(flatten)]
+    pub storage: Storage,
 
     /// Keep objects in memory only. Certificates stay in the data folder.
     #[arg(long)]
     pub in_memory: bool,
+
+    /// With --in-memory, begin with the objects of this snapshot. The file is only read.
+    #[arg(long, value_name = "FILE", requires = "in_memory")]
+    pub from_snapshot: Option<PathBuf>,
 
     /// Where to write the admin's kubeconfig, once the server is ready [default: kubeconfig in the data folder].
     #[arg(long, value_name = "FILE")]

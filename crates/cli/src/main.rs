@@ -6,6 +6,8 @@ mod flags;
 mod process;
 mod serve;
 mod settings;
+mod snapshot;
+mod storage;
 
 use std::io;
 use std::process::ExitCode;
@@ -35,6 +37,7 @@ fn run() -> anyhow::Result<()> {
         Some(Role::Etcd) => process::run(envtest::etcd::run()),
         None => match Command::parse() {
             Command::Serve(flags) => process::run(serve::run(*flags)),
+            Command::Snapshot(command) => process::run(snapshot::run(command)),
             Command::Envtest { folder } => envtest::assets::run(&folder),
         },
     }

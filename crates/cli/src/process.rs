@@ -1,6 +1,7 @@
 //! The life of a process that serves.
 
 use anyhow::{Context, Result};
+use rustix::process::Signal;
 use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -10,7 +11,11 @@ pub(crate) fn run(server: impl Future<Output = Result<()>>) -> Result<()> {
         tracing::warn!("cannot raise the limit on open files: {error}");
     }
     let runtime = Runtime::new().context("cannot start threads")?;
-    let outcome = runtime.block_on(server);
+    let outcome = runtime.block_on(async {
+        // A write past the limit on file sizes would kill the process. Once caught, it fails as on a full disk.
+        let _caught = signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).context("cannot listen for signals")?;
+        server.await
+    });
     // The store is closed, so work that is still going on has nothing to save.
     runtime.shutdown_background();
     outcome

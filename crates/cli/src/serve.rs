@@ -5,22 +5,26 @@ use std::path::{self, Path};
 
 use anyhow::Result;
 use skeg_server::{Config, Home, Server};
-use skeg_store::{Limits, Store};
+use skeg_store::{Snapshot, Store};
 
 use crate::flags::Serve;
 use crate::process::termination;
 
 pub(crate) async fn run(flags: Serve) -> Result<()> {
     let mut config = flags.settings.config()?;
-    let home = Home::open(&flags.data_dir)?;
+    let options = flags.storage.options()?;
+    let home = Home::open(&flags.storage.data_dir)?;
     let (authority, signing_key) = home.keys()?;
     config.service_accounts.signing_key.get_or_insert(signing_key);
     let credentials = flags.settings.credentials(&authority)?;
     let listener = flags.settings.listen(&credentials)?;
     let secure_port = listener.local_addr().port();
 
-    let limits = Limits::default();
-    let store = if flags.in_memory { Store::memory(limits) } else { Store::disk(&home.store(), limits)? };
+    let store = match &flags.from_snapshot {
+        Some(path) => Store::memory_from(&mut Snapshot::open(path)?, options)?,
+        None if flags.in_memory => Store::memory(options),
+        None => Store::disk(&home.store(), options)?,
+    };
     let server = Server::start(store.clone(), Config { secure_port, controllers: flags.controllers, ..config }).await?;
     let termination = termination()?;
 

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::api::{CONFIG_MAPS, named};
 use crate::process::Sandbox;
+use crate::snapshots::timeless;
 
 /// A data folder that was compacted and then written to, and what its server answered to some lists.
 fn format_1() -> (Sandbox, Map<String, Value>) {
@@ -29,6 +30,18 @@ async fn a_data_folder_of_the_first_release_opens_whole() {
         }
         server.admin.create(CONFIG_MAPS, named(start)).await;
         server.stop(Signal::TERM).await;
+    }
+}
+
+#[tokio::test]
+async fn a_snapshot_of_the_first_format_is_restored_with_every_cipher() {
+    let (sandbox, lists) = format_1();
+    let mut snapshot = GzDecoder::new(&include_bytes!("fixtures/format-1/snapshot.gz")[..]);
+    io::copy(&mut snapshot, &mut fs::File::create(sandbox.path("snapshot")).unwrap()).unwrap();
+    fs::write(sandbox.path("keys.yaml"), include_bytes!("fixtures/format-1/encryption.yaml")).unwrap();
+    let server = sandbox.serve(&["--in-memory", "--from-snapshot=snapshot", "--encryption-provider-config=keys.yaml"]);
+    for (path, items) in lists {
+        assert_eq!(timeless(server.admin.get(&path).await.1["items"].take()), timeless(items), "{path}");
     }
 }
 

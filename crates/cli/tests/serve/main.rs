@@ -5,9 +5,13 @@
 mod access;
 mod api;
 mod crashes;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod disk_faults;
+mod encryption;
 mod envtest;
 mod files;
 mod flags;
 mod formats;
 mod lifetime;
 mod process;
+mod snapshots;

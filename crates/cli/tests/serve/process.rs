@@ -21,12 +21,22 @@ impl Sandbox {
         self.0.path().canonicalize().unwrap().join(name)
     }
 
-    /// `skeg serve` on a free port, unless `flags` name another.
-    pub(crate) fn command(&self, flags: &[&str]) -> Command {
+    pub(crate) fn skeg(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skeg"));
-        command.args(["serve", "--secure-port=0"]).args(flags).current_dir(&self.0).env("HOME", self.0.path());
+        command.args(arguments).current_dir(&self.0).env("HOME", self.0.path());
         command.env_remove("KUBECONFIG").stdout(Stdio::piped());
         command
+    }
+
+    /// `skeg serve` on a free port, unless `flags` name another.
+    pub(crate) fn command(&self, flags: &[&str]) -> Command {
+        self.skeg(&[&["serve", "--secure-port=0"], flags].concat())
+    }
+
+    /// `skeg snapshot`, and its message if it fails.
+    pub(crate) fn snapshot(&self, arguments: &[&str]) -> Result<(), String> {
+        let output = self.skeg(&["snapshot"]).args(arguments).output().unwrap();
+        if output.status.success() { Ok(()) } else { Err(String::from_utf8(output.stderr).unwrap()) }
     }
 
     pub(crate) fn serve(&self, flags: &[&str]) -> Running {

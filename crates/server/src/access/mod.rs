@@ -10,7 +10,7 @@ mod users;
 use skeg_core::{User, Value};
 
 pub(crate) use action::{Action, ResourceAction};
-pub(crate) use defaults::default_policy;
+pub(crate) use defaults::{CHECKED, default_policy};
 pub(crate) use escalation::check_write;
 pub(crate) use rbac::Rbac;
 pub(crate) use rule::{matches_path, quoted};

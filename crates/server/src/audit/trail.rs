@@ -180,7 +180,10 @@ fn is_status(object: &Value) -> bool {
 
 /// No policy gets the bodies of these into the log.
 fn holds_credentials(action: &Action<'_>) -> bool {
-    let Action::Resource(action) = action else { return false };
+    let action = match action {
+        Action::Resource(action) => action,
+        Action::Path { path, .. } => return path.trim_matches('/') == "snapshot",
+    };
     matches!(
         (action.group, action.resource, action.subresource),
         ("", "secrets", _) | ("", "serviceaccounts", "token") | ("authentication.k8s.io", "tokenreviews", _)

@@ -4,6 +4,7 @@ mod call;
 mod health;
 mod objects;
 mod reviews;
+mod snapshot;
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ pub(crate) async fn answer(cluster: &Arc<Cluster>, request: &Request, user: &Use
         Route::Other(_) if !matches!(request.head.method, Method::GET | Method::HEAD) => {
             return Err(method_not_allowed());
         }
+        Route::Other("snapshot") => return snapshot::answer(cluster, user),
         Route::Other(path) => {
             let reply =
                 health::answer(cluster, request, path).map(Ok).or_else(|| discovery::answer(cluster, request, path));

@@ -18,7 +18,7 @@ use crate::registry::Served;
 
 /// Holds, for each kind, a digest of the table that its objects were last brought up to. An object that is no newer
 /// than that record needs no look, so a restart decodes nothing.
-const CHECKED: &str = "skeg/defaults";
+pub(crate) const CHECKED: &str = "skeg/defaults";
 
 /// The writes that bring the store's roles and bindings up to the defaults: a transaction for each kind that needs one.
 pub(crate) struct DefaultPolicy(Vec<Transaction>);
