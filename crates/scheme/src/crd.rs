@@ -131,7 +131,8 @@ pub(crate) fn openapi(version: &CustomResourceDefinitionVersion) -> Result<Value
     tree::write(&version.schema.as_ref().and_then(|schema| schema.open_api_v3_schema.as_ref())).map_err(CrdError::new)
 }
 
-/// The first field that two schemas keep or type differently. Descriptions, defaults and limits do not count.
+/// The first field that two schemas keep or type differently, or that only one of them promises. Descriptions and
+/// limits do not count.
 fn difference(a: &Value, b: &Value, path: &Path<'_>) -> Option<String> {
     const SHAPE: [&str; 5] = [
         "type",
@@ -144,13 +145,27 @@ fn difference(a: &Value, b: &Value, path: &Path<'_>) -> Option<String> {
         return None;
     }
     let same = |key: &str| a[key] == b[key] || a[key].is_zero() && b[key].is_zero();
-    if a.type_name() != b.type_name() || !SHAPE.into_iter().all(same) {
+    let covers = |a: &Value, b: &Value| b["enum"].items().iter().all(|choice| a["enum"].items().contains(choice));
+    if a.type_name() != b.type_name() || !SHAPE.into_iter().all(same) || !covers(a, b) || !covers(b, a) {
         return Some(if matches!(path, Path::Root) { "their roots".into() } else { path.to_string() });
     }
     let (own, other) = (&a["properties"], &b["properties"]);
     let mut names = own.members().keys().chain(other.members().keys().filter(|name| own.get(name).is_none()));
-    let in_member = names.find_map(|name| difference(&own[name], &other[name], &path.field(name)));
+    let in_member = names.find_map(|name| {
+        let path = path.field(name);
+        let may_be_missed = is_required(a, name) && !is_filled(b, name) || is_required(b, name) && !is_filled(a, name);
+        difference(&own[name], &other[name], &path).or_else(|| may_be_missed.then(|| path.to_string()))
+    });
     in_member.or_else(|| {
         ["items", "additionalProperties"].into_iter().find_map(|key| difference(&a[key], &b[key], &path.key("*")))
     })
+}
+
+fn is_required(schema: &Value, name: &str) -> bool {
+    schema["required"].items().iter().any(|required| required == name)
+}
+
+/// Whether every object that is written in this version has the field.
+fn is_filled(schema: &Value, name: &str) -> bool {
+    is_required(schema, name) || !schema["properties"][name]["default"].is_null()
 }

@@ -12,7 +12,7 @@ use kube_core::object::HasSpec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skeg_client::{Api, Client, DynamicObject, Kubeconfig, Overrides, ResourceType};
+use skeg_client::{Api, Client, DynamicObject, Kubeconfig, Overrides, ResourceExt, ResourceType};
 use skeg_core::GroupVersionKind;
 use skeg_custom::CustomResource;
 use skeg_server::{Credentials, Server};
@@ -24,24 +24,34 @@ pub(crate) struct Installed {
     pub(crate) api: Api<DynamicObject>,
 }
 
-/// Runs `test` with the CRD of `K`, and then deletes that, even if it fails.
+/// Runs `test` with the CRD of `K`.
 pub(crate) async fn with_kind<K: CustomResource>(test: impl AsyncFnOnce(&Installed)) {
-    let client = match env::var_os("SKEG_TEST_KUBECONFIG") {
-        Some(path) => Client::from_kubeconfig(path).await.unwrap(),
-        None => start_skeg().await,
-    };
+    let client = connect().await;
     let mut crd = K::crd().unwrap();
     crd.spec.group = format!("skeg-test-{:x}.{}", fastrand::u64(..), crd.spec.group);
     let name = format!("{}.{}", crd.spec.names.plural, crd.spec.group);
-    crd.metadata.name = Some(name.clone());
-    install(&client, &crd).await;
+    crd.metadata.name = Some(name);
 
     let gvk = GroupVersionKind::new(&format!("{}/{}", crd.spec.group, K::version(&())), &K::kind(&()));
-    let resource = ResourceType { gvk, plural: crd.spec.names.plural.into(), namespaced: crd.spec.scope != "Cluster" };
+    let resource =
+        ResourceType { gvk, plural: (&crd.spec.names.plural).into(), namespaced: crd.spec.scope != "Cluster" };
     let api = client.dynamic(&resource, Some("default"));
-    let outcome = AssertUnwindSafe(test(&Installed { api })).catch_unwind().await;
-    client.apiextensions_v1().custom_resource_definitions().delete(&name).await.unwrap();
+    with_crd(&client, &crd, test(&Installed { api })).await;
+}
+
+/// Runs `test` with this CRD, and then deletes that, even if it fails.
+pub(crate) async fn with_crd(client: &Client, crd: &CustomResourceDefinition, test: impl Future<Output = ()>) {
+    install(client, crd).await;
+    let outcome = AssertUnwindSafe(test).catch_unwind().await;
+    client.apiextensions_v1().custom_resource_definitions().delete(&crd.name_any()).await.unwrap();
     outcome.unwrap_or_else(|panic| resume_unwind(panic));
+}
+
+pub(crate) async fn connect() -> Client {
+    match env::var_os("SKEG_TEST_KUBECONFIG") {
+        Some(path) => Client::from_kubeconfig(path).await.unwrap(),
+        None => start_skeg().await,
+    }
 }
 
 pub(crate) async fn start_skeg() -> Client {

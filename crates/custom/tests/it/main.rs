@@ -3,7 +3,7 @@
 
 // Derived code names `skeg`, of which only this crate's part is needed.
 extern crate self as skeg;
-use skeg_custom as custom;
+use {skeg_custom as custom, skeg_scheme as scheme};
 
 mod cluster;
 mod constraints;
@@ -11,6 +11,7 @@ mod errors;
 mod kinds;
 mod types;
 mod unions;
+mod versions;
 
 /// Declares types with all that a part of an object needs.
 macro_rules! parts {

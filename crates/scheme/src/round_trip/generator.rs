@@ -41,6 +41,9 @@ impl Generator {
     }
 
     fn value(&mut self, schema: &Value) -> Value {
+        if let Some(narrower) = self.narrow(schema) {
+            return self.value(&narrower);
+        }
         if let Some(choice) = self.random.choice(schema["enum"].items()) {
             return choice.clone();
         }
@@ -61,6 +64,24 @@ impl Generator {
         }
     }
 
+    /// The schema with one junctor resolved: all of its parts hold, or one of them at random.
+    fn narrow(&mut self, schema: &Value) -> Option<Value> {
+        let junctor = ["allOf", "oneOf", "anyOf"].into_iter().find(|junctor| schema.get(junctor).is_some())?;
+        let mut narrower = schema.clone();
+        let parts = narrower.remove(junctor)?;
+        if junctor == "allOf" {
+            parts.items().iter().for_each(|part| overlay(&mut narrower, part));
+        } else if let Some(chosen) = self.random.choice(parts.items()) {
+            overlay(&mut narrower, chosen);
+            // In a union, each alternative requires fields that the others must not have.
+            let others = parts.items().iter().flat_map(|other| other["required"].items());
+            for name in others.filter(|name| !chosen["required"].items().contains(name)) {
+                narrower.make_at("properties").make_map().remove(name.text());
+            }
+        }
+        Some(narrower)
+    }
+
     fn members(&mut self, schema: &Value) -> Map {
         let mut members = Map::new();
         for (name, property) in schema["properties"].members() {
@@ -75,16 +96,6 @@ impl Generator {
             }
         } else if schema["x-kubernetes-preserve-unknown-fields"].is_true() && self.random.bool() {
             members.insert("unknown", "kept");
-        }
-        // In a union, each alternative requires the one field that the others must not have.
-        let alternatives = schema["oneOf"].items();
-        if let Some(chosen) = self.random.choice(alternatives) {
-            for name in alternatives.iter().flat_map(|other| other["required"].items()) {
-                members.remove(name.text());
-            }
-            for name in chosen["required"].items().iter().map(Value::text) {
-                members.insert(name, self.value(&schema["properties"][name]));
-            }
         }
         members
     }
@@ -143,6 +154,19 @@ impl Generator {
                 self.random.choice(parts).into_iter().for_each(|part| self.write_match(part, out))
             }
             HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
+        }
+    }
+}
+
+fn overlay(schema: &mut Value, part: &Value) {
+    for (keyword, value) in part.members() {
+        let own = schema.make_map().entry(keyword);
+        match value {
+            Value::Map(_) => overlay(own, value),
+            Value::List(items) if matches!(keyword.as_str(), "allOf" | "required") => {
+                own.make_list().extend_from_slice(items)
+            }
+            _ => own.clone_from(value),
         }
     }
 }

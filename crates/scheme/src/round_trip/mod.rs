@@ -4,11 +4,13 @@ mod generator;
 
 use std::fmt;
 
-use skeg_core::field::Path;
+use skeg_core::field::{Findings, Path};
 use skeg_core::{Value, value};
+use skeg_rules::Validator;
+use skeg_schema::Schema;
 
 use crate::registration::{Registration, stamped};
-use crate::{Error, Scheme, crd};
+use crate::{Scheme, crd};
 use generator::Generator;
 
 /// How many objects are made up for each version.
@@ -29,7 +31,7 @@ impl Scheme {
     /// Makes up objects from the schema of each version, converts them to every other version and back, and reports
     /// the smallest that changed. The objects are the same in every run.
     ///
-    /// They fit the schema but not always its CEL rules, so where there are rules, a conversion may refuse some.
+    /// They fit the schema but not always its CEL rules. One that breaks a rule may be refused or changed.
     pub fn check_round_trips(&self) -> Result<(), RoundTripError> {
         for from in self.all().filter(|entry| entry.custom.is_some()) {
             let others = self.siblings(&from.gvk.group, &from.gvk.kind).filter(|to| to.gvk != from.gvk);
@@ -45,32 +47,46 @@ impl Scheme {
     fn check_trip(&self, from: &Registration, via: &str) -> Result<(), String> {
         let openapi =
             crd::definition(from).and_then(|(_, version)| crd::openapi(&version)).map_err(|error| error.to_string())?;
-        let has_rules = openapi.to_string().contains(r#""x-kubernetes-validations":"#);
-        let mut objects = valid_objects(from, &openapi);
+        let schema = skeg_schema::from_openapi(&openapi);
+        let mut objects = valid_objects(from, &openapi, &schema);
         objects.sort_by_cached_key(|object| object.to_string().len());
         let mut unchecked = Some("no valid object could be made up from the schema".to_owned());
         for object in &objects {
-            let there = match self.convert_value(object, via) {
-                Err(error @ Error::Conversion { .. }) if has_rules => {
-                    unchecked = unchecked.map(|_| format!("every object was refused, the last with: {error}"));
-                    continue;
+            match self.check_object(object, via) {
+                Ok(()) => unchecked = None,
+                Err(problem) if breaks_a_rule(object, &schema) => {
+                    unchecked =
+                        unchecked.map(|_| format!("every object broke a rule and failed, the last with: {problem}"));
                 }
-                there => there,
-            };
-            let back = there.and_then(|there| self.convert_value(&there, object.api_version()));
-            let back = back.map_err(|error| format!("{error}\nobject: {object}"))?;
-            if let Some(change) = change(object, &back, &Path::Root) {
-                return Err(format!("{change}\nobject: {object}"));
+                Err(problem) => return Err(format!("{problem}\nobject: {object}")),
             }
-            unchecked = None;
         }
         unchecked.map_or(Ok(()), Err)
     }
+
+    fn check_object(&self, object: &Value, via: &str) -> Result<(), String> {
+        let back = self.convert_value(object, via).and_then(|there| self.convert_value(&there, object.api_version()));
+        change(object, &back.map_err(|error| error.to_string())?, &Path::Root).map_or(Ok(()), Err)
+    }
+}
+
+fn breaks_a_rule(object: &Value, schema: &Schema) -> bool {
+    let mut findings = Findings::default();
+    if let Some(stored) = stored(object, schema) {
+        Validator::new(schema.clone()).validate(&stored, None, &mut findings);
+    }
+    !findings.errors.is_empty()
+}
+
+/// The object without the nulls that Rust writes for `None`.
+fn stored(object: &Value, schema: &Schema) -> Option<Value> {
+    let mut stored = object.clone();
+    skeg_schema::conform(&mut stored, schema).ok().map(|_| stored)
 }
 
 /// Objects that both the Rust type and the schema accept, as the type writes them.
-fn valid_objects(entry: &Registration, openapi: &Value) -> Vec<Value> {
-    let (schema, mut generator) = (skeg_schema::from_openapi(openapi), Generator::new());
+fn valid_objects(entry: &Registration, openapi: &Value, schema: &Schema) -> Vec<Value> {
+    let mut generator = Generator::new();
     let attempts = (0..ATTEMPTS).filter_map(|attempt| {
         let mut object = stamped(generator.object(openapi), &entry.gvk);
         object.set("metadata", value!({"name": "example"}));
@@ -79,9 +95,7 @@ fn valid_objects(entry: &Registration, openapi: &Value) -> Vec<Value> {
         }
         let rust = entry.rust?;
         let object = rust.write(&(rust.read)(&object).ok()?.0, &entry.gvk).ok()?;
-        let mut stored = object.clone();
-        skeg_schema::conform(&mut stored, &schema).ok()?;
-        skeg_schema::validate(&stored, None, &schema, &Path::Root).is_empty().then_some(object)
+        skeg_schema::validate(&stored(&object, schema)?, None, schema, &Path::Root).is_empty().then_some(object)
     });
     attempts.collect()
 }
