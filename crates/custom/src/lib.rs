@@ -6,11 +6,13 @@
 #[doc(hidden)]
 #[path = "derived.rs"]
 pub mod __derived;
+pub mod generated;
 
 mod definition;
 mod paths;
 mod structural;
 
+pub use kube_core::object::{HasSpec, HasStatus};
 pub use schemars;
 pub use skeg_derive::{CustomResource, Schema};
 pub use skeg_scheme::{CrdError, CustomResource};

@@ -96,6 +96,11 @@ impl TypeId {
         })
     }
 
+    /// The names of the fields that the type's OpenAPI requires.
+    pub fn required(self) -> impl Iterator<Item = &'static str> {
+        self.members().into_iter().filter(|member| member.row.has("required")).map(|member| member.name)
+    }
+
     fn own_members(self) -> impl Iterator<Item = Member> {
         self.entry().section.rows().map(move |row| Member::read(row, self.releases))
     }
