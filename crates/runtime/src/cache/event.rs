@@ -33,6 +33,31 @@ impl<K> Event<K> {
     }
 }
 
+/// An [`Event`] that keeps the earlier state of a deleted object too, in case the final one does not decode.
+#[derive(Clone, Copy)]
+pub(crate) struct Change<T> {
+    /// Absent if the object is new.
+    pub(crate) old: Option<T>,
+    pub(crate) new: T,
+    pub(crate) is_deletion: bool,
+}
+
+impl<T> Change<T> {
+    pub(crate) fn to(new: T, old: Option<T>) -> Self {
+        Self { old, new, is_deletion: false }
+    }
+}
+
+impl<T> From<Change<T>> for Event<T> {
+    fn from(Change { old, new, is_deletion }: Change<T>) -> Self {
+        match old {
+            _ if is_deletion => Self::Deleted(new),
+            Some(old) => Self::Updated { old, new },
+            None => Self::Added(new),
+        }
+    }
+}
+
 /// Why an observer is told of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {

@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 
 use super::object::ByKey;
-use super::{Cached, Event, Objects, Observer, Origin, Store};
+use super::{Cached, Change, Objects, Observer, Origin, Store};
 use crate::Informer;
 
 /// The objects of type `K` by values of type `V`. It is up to date before any handler hears of a change.
@@ -107,9 +107,8 @@ impl<V: Clone + Eq + Hash + Send + Sync + 'static> Table<V> {
 }
 
 impl<V: Clone + Eq + Hash + Send + Sync> Observer for Table<V> {
-    fn observe(&self, event: Event<&Cached>, _: Origin) {
-        let object = *event.object();
-        let values = if let Event::Deleted(_) = event { None } else { (self.values)(object) };
+    fn observe(&self, Change { new: object, is_deletion, .. }: Change<&Cached>, _: Origin) {
+        let values = if is_deletion { None } else { (self.values)(object) };
         let Rows { by_value, by_object } = &mut *self.rows.write();
         for value in by_object.take(object.key_bytes()).into_iter().flat_map(|ByKey(_, values)| values) {
             let Some(objects) = by_value.get_mut(&value) else { continue };

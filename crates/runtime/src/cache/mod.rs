@@ -7,6 +7,7 @@ mod lister;
 mod object;
 mod store;
 
+pub(crate) use event::Change;
 pub use event::{Event, Origin};
 pub use index::Index;
 pub use key::Key;

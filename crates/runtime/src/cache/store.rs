@@ -14,16 +14,16 @@ use skeg_core::Str;
 
 use super::index::Table;
 use super::object::ByKey;
-use super::{Cached, Event, Key, Origin};
+use super::{Cached, Change, Event, Key, Origin};
 
 /// Is told of each change as it is made. It may read the store, but not add an observer to it.
 pub(crate) trait Observer: Send + Sync {
-    fn observe(&self, event: Event<&Cached>, origin: Origin);
+    fn observe(&self, change: Change<&Cached>, origin: Origin);
 }
 
 impl<F: Fn(Event<&Cached>, Origin) + Send + Sync> Observer for F {
-    fn observe(&self, event: Event<&Cached>, origin: Origin) {
-        self(event, origin);
+    fn observe(&self, change: Change<&Cached>, origin: Origin) {
+        self(change.into(), origin);
     }
 }
 
@@ -72,7 +72,7 @@ impl Store {
     }
 
     fn select(&self, namespace: Option<&str>, wanted: impl Fn(Pass) -> bool) -> Vec<Cached> {
-        let prefix = Key::new(namespace, "").0;
+        let prefix = namespace.map(|namespace| format!("{namespace}/")).unwrap_or_default();
         let objects = self.objects.read();
         let from = objects.range::<[u8], _>((Bound::Included(prefix.as_bytes()), Bound::Unbounded));
         let within = from.take_while(|ByKey(object, _)| object.key_bytes().starts_with(prefix.as_bytes()));
@@ -94,23 +94,18 @@ impl Store {
             return;
         }
         drop(objects);
-        match &old {
-            None => self.announce(&mut observers, Event::Added(new), origin),
-            Some(old) if old.uid() == new.uid() => self.announce(&mut observers, Event::Updated { old, new }, origin),
-            Some(old) => {
-                self.announce(&mut observers, Event::Deleted(old), origin);
-                self.announce(&mut observers, Event::Added(new), origin);
-            }
+        let (old, replaced) = (old.as_ref(), old.as_ref().filter(|old| old.uid() != new.uid()));
+        if let Some(last) = replaced {
+            self.announce(&mut observers, Change { old, new: last, is_deletion: true }, origin);
         }
+        self.announce(&mut observers, Change::to(new, old.filter(|_| replaced.is_none())), origin);
     }
 
     /// Removes the object whose final state is `last`.
     pub(crate) fn remove(&self, last: &Cached) {
         let mut observers = self.observers.lock();
-        let was_cached = self.objects.write().remove(last.key_bytes());
-        if was_cached {
-            self.announce(&mut observers, Event::Deleted(last), Origin::Change);
-        }
+        let Some(ByKey(old, _)) = self.objects.write().take(last.key_bytes()) else { return };
+        self.announce(&mut observers, Change { old: Some(&old), new: last, is_deletion: true }, Origin::Change);
     }
 
     /// Removes the objects of one namespace, or of all, that `pass` has not marked.
@@ -131,7 +126,7 @@ impl Store {
     fn attach_at(&self, observer: Arc<dyn Observer>, place: fn(&Vec<Weak<dyn Observer>>) -> usize) {
         let mut observers = self.observers.lock();
         for object in self.within(None) {
-            self.tell(&*observer, Event::Added(&object), Origin::Initial);
+            self.tell(&*observer, Change::to(&object, None), Origin::Initial);
         }
         observers.retain(|observer| observer.strong_count() > 0);
         let place = place(&observers);
@@ -142,23 +137,23 @@ impl Store {
     pub(crate) fn resync(&self, observer: &dyn Observer) {
         let _unchanging = self.observers.lock();
         for object in &self.within(None) {
-            self.tell(observer, Event::Updated { old: object, new: object }, Origin::Initial);
+            self.tell(observer, Change::to(object, Some(object)), Origin::Initial);
         }
     }
 
-    fn announce(&self, observers: &mut Vec<Weak<dyn Observer>>, event: Event<&Cached>, origin: Origin) {
+    fn announce(&self, observers: &mut Vec<Weak<dyn Observer>>, change: Change<&Cached>, origin: Origin) {
         let mut reported = self.reported.lock();
         if !reported.is_empty() {
-            reported.remove(&event.object().key());
+            reported.remove(&change.new.key());
         }
         drop(reported);
-        observers.retain(|observer| observer.upgrade().inspect(|it| self.tell(&**it, event, origin)).is_some());
+        observers.retain(|observer| observer.upgrade().inspect(|it| self.tell(&**it, change, origin)).is_some());
     }
 
     /// One user's panic must not stop the cache that others share.
-    fn tell(&self, observer: &dyn Observer, event: Event<&Cached>, origin: Origin) {
-        if catch_unwind(AssertUnwindSafe(|| observer.observe(event, origin))).is_err() {
-            tracing::error!(resource = %self.resource, object = ?event.object(), "an observer or an index panicked");
+    fn tell(&self, observer: &dyn Observer, change: Change<&Cached>, origin: Origin) {
+        if catch_unwind(AssertUnwindSafe(|| observer.observe(change, origin))).is_err() {
+            tracing::error!(resource = %self.resource, object = ?change.new, "an observer or an index panicked");
         }
     }
 

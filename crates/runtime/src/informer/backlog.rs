@@ -4,66 +4,56 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
-use crate::{Cached, Event, Key};
+use crate::cache::Change;
+use crate::{Cached, Key};
 
 /// How far a handler may fall behind and still get every single event.
 const UNMERGED: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Backlog {
-    single: VecDeque<Event<Cached>>,
+    single: VecDeque<Change<Cached>>,
     /// What came later, in the order in which each key first changed.
-    merged: BTreeMap<u64, Net>,
+    merged: BTreeMap<u64, Sum>,
     places: HashMap<Key, u64>,
 }
 
-/// The sum of several events for one key.
+/// What several changes to one key come to.
 #[derive(Default)]
-struct Net {
+struct Sum {
     /// The end of the object that the handler knows.
-    deleted: Option<Cached>,
-    /// What the handler knows, if that object still exists.
-    old: Option<Cached>,
-    new: Option<Cached>,
+    ended: Option<Change<Cached>>,
+    /// What has become of the object that has the key now.
+    present: Option<Change<Cached>>,
 }
 
 impl Backlog {
-    pub(super) fn push(&mut self, event: Event<Cached>) {
+    pub(super) fn push(&mut self, mut change: Change<Cached>) {
         if self.merged.is_empty() && self.single.len() < UNMERGED {
-            return self.single.push_back(event);
+            return self.single.push_back(change);
         }
-        let key = event.object().key();
+        let key = change.new.key();
         let last = self.merged.last_key_value().map_or(0, |(place, _)| place + 1);
         let place = *self.places.entry(key.clone()).or_insert(last);
-        let net = self.merged.entry(place).or_default();
-        match event {
-            Event::Added(new) => net.new = Some(new),
-            Event::Updated { old, new } => {
-                if net.new.replace(new).is_none() {
-                    net.old = Some(old);
-                }
-            }
-            Event::Deleted(last) => {
-                let was_never_announced = net.new.take().is_some() && net.old.take().is_none();
-                if !was_never_announced {
-                    net.deleted = Some(last);
-                } else if net.deleted.is_none() {
-                    self.merged.remove(&place);
-                    self.places.remove(&key);
-                }
-            }
+        let sum = self.merged.entry(place).or_default();
+        if let Some(earlier) = sum.present.take() {
+            change.old = earlier.old;
+        }
+        if !change.is_deletion {
+            sum.present = Some(change);
+        } else if change.old.is_some() {
+            sum.ended = Some(change);
+        } else if sum.ended.is_none() {
+            self.merged.remove(&place);
+            self.places.remove(&key);
         }
     }
 
-    pub(super) fn pop(&mut self) -> Option<Event<Cached>> {
+    pub(super) fn pop(&mut self) -> Option<Change<Cached>> {
         if self.single.is_empty() {
-            let (_, Net { deleted, old, new }) = self.merged.pop_first()?;
-            self.single.extend(deleted.map(Event::Deleted));
-            self.single.extend(new.map(|new| match old {
-                Some(old) => Event::Updated { old, new },
-                None => Event::Added(new),
-            }));
-            self.places.remove(&self.single.front()?.object().key());
+            let (_, Sum { ended, present }) = self.merged.pop_first()?;
+            self.single.extend(ended.into_iter().chain(present));
+            self.places.remove(&self.single.front()?.new.key());
         }
         self.single.pop_front()
     }

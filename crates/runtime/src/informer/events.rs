@@ -15,7 +15,7 @@ use tokio::task::coop;
 use tokio::time::{Sleep, sleep};
 
 use super::backlog::Backlog;
-use crate::cache::Observer;
+use crate::cache::{Change, Observer};
 use crate::{Cached, Event, Informer, Key, Origin};
 
 /// An endless stream of an informer's events, in order.
@@ -38,8 +38,8 @@ struct Inbox {
 }
 
 impl Observer for Inbox {
-    fn observe(&self, event: Event<&Cached>, _: Origin) {
-        self.backlog.lock().push(event.map(Cached::clone));
+    fn observe(&self, Change { old, new, is_deletion }: Change<&Cached>, _: Origin) {
+        self.backlog.lock().push(Change { old: old.cloned(), new: new.clone(), is_deletion });
         self.reader.wake();
     }
 }
@@ -58,10 +58,10 @@ impl<K> Events<K> {
 
     /// The same events undecoded, for a handler that needs only metadata, or not every object.
     pub fn cached(mut self) -> impl Stream<Item = Event<Cached>> + Unpin {
-        stream::poll_fn(move |cx| self.poll_cached(cx).map(Some))
+        stream::poll_fn(move |cx| self.poll_change(cx).map(|change| Some(change.into())))
     }
 
-    fn poll_cached(&mut self, cx: &mut Context<'_>) -> Poll<Event<Cached>> {
+    fn poll_change(&mut self, cx: &mut Context<'_>) -> Poll<Change<Cached>> {
         let turn = ready!(coop::poll_proceed(cx));
         while let Some((period, timer)) = &mut self.resync
             && timer.as_mut().poll(cx).is_ready()
@@ -70,39 +70,29 @@ impl<K> Events<K> {
             self.informer.store().resync(&*self.inbox);
         }
         let mut backlog = self.inbox.backlog.lock();
-        let Some(event) = backlog.pop() else {
+        let Some(change) = backlog.pop() else {
             self.inbox.reader.register(cx.waker());
             return Poll::Pending;
         };
         turn.made_progress();
-        Poll::Ready(event)
+        Poll::Ready(change)
     }
 }
 
 impl<K: DeserializeOwned> Events<K> {
     /// The event as it is to a handler that has seen only the versions that decode.
-    fn decode(&mut self, event: Event<Cached>) -> Option<Event<K>> {
+    fn decode(&mut self, Change { old, new, is_deletion }: Change<Cached>) -> Option<Event<K>> {
         let store = self.informer.store();
-        let skipped = if self.skipped.is_empty() { None } else { self.skipped.remove(&event.object().key()) };
-        let (old, new) = match event {
-            Event::Added(new) => (None, new),
-            Event::Updated { old, new } => (skipped.unwrap_or(Some(old)), new),
-            Event::Deleted(last) => {
-                return match skipped {
-                    Some(known) => store.decode(&known?),
-                    None => store.decode(&last),
-                }
-                .map(Event::Deleted);
-            }
-        };
+        let skipped = if self.skipped.is_empty() { None } else { self.skipped.remove(&new.key()) };
+        let old = skipped.unwrap_or(old);
+        if is_deletion {
+            return old.and_then(|old| store.decode(&new).or_else(|| store.decode(&old))).map(Event::Deleted);
+        }
         let Some(decoded) = store.decode(&new) else {
             self.skipped.insert(new.key(), old);
             return None;
         };
-        Some(match old.and_then(|old| store.decode(&old)) {
-            Some(old) => Event::Updated { old, new: decoded },
-            None => Event::Added(decoded),
-        })
+        Some(Change::to(decoded, old.and_then(|old| store.decode(&old))).into())
     }
 }
 
@@ -111,8 +101,8 @@ impl<K: DeserializeOwned> Stream for Events<K> {
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Event<K>>> {
         loop {
-            let event = ready!(self.poll_cached(cx));
-            if let Some(event) = self.decode(event) {
+            let change = ready!(self.poll_change(cx));
+            if let Some(event) = self.decode(change) {
                 return Poll::Ready(Some(event));
             }
         }

@@ -11,7 +11,8 @@ use skeg_client::{Api, Call, Error, RawList, RawObject, Result, WatchEvent, verb
 use tokio::time::timeout;
 
 const PAGE_SIZE: u32 = 500;
-/// A server that takes a streaming list for a plain watch never says that the list is complete.
+/// A server that takes a streaming list for a plain watch never says that the list is complete: it falls silent, or
+/// goes on to changes.
 const STREAM_SILENCE: Duration = Duration::from_secs(10);
 
 /// What a [`Source`] gives. An error ends it.
@@ -82,8 +83,11 @@ impl ApiSource {
     }
 
     async fn next_streamed(&self, events: &mut Changes) -> Result<WatchEvent<RawObject>> {
-        let next = timeout(STREAM_SILENCE, events.next()).await.map_err(|_| Error::Timeout(STREAM_SILENCE));
-        let next = next.and_then(|event| event.unwrap_or_else(|| Err(cut_short())));
+        let next = match timeout(STREAM_SILENCE, events.next()).await {
+            Ok(Some(Ok(WatchEvent::Modified(_) | WatchEvent::Deleted(_))) | None) => Err(cut_short()),
+            Ok(Some(event)) => event,
+            Err(_) => Err(Error::Timeout(STREAM_SILENCE)),
+        };
         next.inspect_err(|error| _ = self.streams.fetch_and(!is_refusal(error), Ordering::Relaxed))
     }
 }

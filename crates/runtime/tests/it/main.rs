@@ -1,1 +1,3 @@
 //! Informers and controllers, against a real server in this process.
+
+mod informers;
