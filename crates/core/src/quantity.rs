@@ -228,7 +228,9 @@ fn from_digits(digits: impl Iterator<Item = u8>, lowest: i32, notation: Notation
         }
         mantissa += i128::from(digit) * 10i128.pow(shift);
     }
-    Ok(Quantity::new(mantissa, exponent, notation))
+    // Zeros that the canonical form moves into the exponent count too, or it could not be read back.
+    let amount = Quantity::new(mantissa, exponent, notation);
+    i16::try_from(amount.exponent - amount.exponent.rem_euclid(3)).map(|_| amount).map_err(|_| QuantityError::Range)
 }
 
 impl FromStr for Quantity {

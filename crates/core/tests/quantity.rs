@@ -26,6 +26,7 @@ fn text_is_stored_as_kubernetes_spells_it() {
         ("-0.0000000001", "-1n"),
         ("0.9999999999", "1"),
         ("1e-300", "1e-9"),
+        ("1e32767", "10e32766"),
         ("8Ei", "9223372036854775807"),
         ("100000000000000000000", "100E"),
         ("+1", "+1"),
@@ -54,6 +55,8 @@ fn other_text_is_refused() {
         ("1e", Suffix),
         ("1e999999999", Range),
         (&long, Range),
+        ("1000e32767", Range),
+        (&format!("1{}", "0".repeat(40_000)), Range),
     ] {
         assert_eq!(text.parse::<Quantity>(), Err(error), "{text}");
     }

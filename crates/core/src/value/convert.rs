@@ -33,8 +33,14 @@ impl From<&Value> for Value {
 /// Go writes a whole float without a fraction, so it is an integer to whoever reads it next.
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
-        let whole = number.fract() == 0.0 && number.abs() < 2f64.powi(63);
-        if whole { Self::Int(number as i64) } else { Self::Float(number) }
+        if number.fract() != 0.0 || number.abs() >= 2f64.powi(63) {
+            Self::Float(number)
+        } else if number.abs() <= 2f64.powi(53) {
+            Self::Int(number as i64)
+        } else {
+            // Here the shortest digits that stand for the float, which are those written, are another integer.
+            number.to_string().parse().map_or(Self::Float(number), Self::Int)
+        }
     }
 }
 

@@ -334,6 +334,14 @@ mod tests {
     }
 
     #[test]
+    fn a_whole_float_becomes_the_integer_that_its_text_reads_as() {
+        for number in [-3.0_f64, 0.5, 9007199254740992.0, 5.306610433244577e17, -9.223372036854775e18, 1e19] {
+            let text = number.to_string();
+            assert_eq!(Value::from(number), text.parse().map_or(Value::Float(number), Value::Int), "{text}");
+        }
+    }
+
+    #[test]
     fn depth_counts_containers() {
         assert_eq!([value!(1), value!([]), value!({"a": [{}], "b": 1})].map(|value| value.depth()), [0, 1, 3]);
     }
