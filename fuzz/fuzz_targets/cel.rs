@@ -21,9 +21,9 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     }}))
 });
 
-static OBJECT: LazyLock<Value> = LazyLock::new(|| {
-    value!({"i": 7, "d": 2, "s": "héllo", "time": "2020-02-29T10:20:30Z", "l": [3, 0], "set": ["b", "a"], "m": {"a": 1}})
-});
+static OBJECT: LazyLock<Value> = LazyLock::new(
+    || value!({"i": 7, "d": 2, "s": "héllo", "time": "2020-02-29T10:20:30Z", "l": [3, 0], "set": ["b", "a"], "m": {"a": 1}}),
+);
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     let compile = |declared| Environment::default().with_bindings().with("self", declared).compile(source).ok();

@@ -1,7 +1,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use crate::record::ByKey;
-use crate::watch::Subscribers;
+use crate::subscribers::Subscribers;
 use crate::{Event, Revision};
 
 /// The objects of one resource, with their recent changes.

@@ -32,6 +32,7 @@ mod revision;
 mod snapshot;
 mod state;
 mod store;
+mod subscribers;
 mod transaction;
 mod watch;
 
@@ -45,5 +46,6 @@ pub use revision::Revision;
 pub use snapshot::{Snapshot, SnapshotError, SnapshotProblem};
 pub use state::Limits;
 pub use store::Store;
+pub use subscribers::{Sieve, Tagger};
 pub use transaction::{Guard, Transaction};
 pub use watch::Watcher;

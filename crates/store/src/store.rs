@@ -11,7 +11,7 @@ use crate::disk::{self, Disk};
 use crate::state::State;
 use crate::transaction::{Commit, Write};
 use crate::{
-    CommitError, Encryption, Event, Key, Listing, OpenError, Options, Page, ReadError, Record, Revision, Scope,
+    CommitError, Encryption, Event, Key, Listing, OpenError, Options, Page, ReadError, Record, Revision, Scope, Sieve,
     Snapshot, SnapshotError, StorageError, Transaction, Watcher, list, snapshot,
 };
 
@@ -98,7 +98,12 @@ impl Store {
 
     /// Watches the changes in `scope` that come after the revision `after`.
     pub fn watch(&self, scope: Scope, after: Revision) -> Result<Watcher, ReadError> {
-        Watcher::new(self.pipeline.state.clone(), scope, after)
+        self.watch_through(Vec::new(), scope, after)
+    }
+
+    /// Like [`Self::watch`], but may leave out a change unless each of `sieves` passes the object before or after it.
+    pub fn watch_through(&self, sieves: Vec<Sieve>, scope: Scope, after: Revision) -> Result<Watcher, ReadError> {
+        Watcher::new(self.pipeline.state.clone(), scope, sieves, after)
     }
 
     /// The changes to all collections since `after`, in order within each, and the revision that they lead to.

@@ -77,6 +77,16 @@ impl LabelSelector {
         })
     }
 
+    /// The keys that a selected object must have, each with its possible values if they are listed.
+    pub fn required_keys(&self) -> impl Iterator<Item = (&str, Option<&[Str]>)> {
+        self.0.iter().filter_map(|Requirement { key, test }| match test {
+            Test::Equals(value) => Some((key.as_str(), Some(std::slice::from_ref(value)))),
+            Test::In(set) => Some((key.as_str(), Some(&set[..]))),
+            Test::Exists | Test::Above(_) | Test::Below(_) => Some((key.as_str(), None)),
+            Test::Differs(_) | Test::NotIn(_) | Test::Absent => None,
+        })
+    }
+
     /// Whether this selects the object whose labels `label` looks up.
     pub fn matches<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         self.0.iter().all(|requirement| requirement.test.passes(label(&requirement.key)))

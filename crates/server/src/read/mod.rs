@@ -5,6 +5,7 @@ mod list;
 mod page;
 mod presenter;
 mod selection;
+mod sieves;
 mod table;
 mod watch;
 

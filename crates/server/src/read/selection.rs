@@ -7,21 +7,23 @@ use skeg_codec::{Layout, Packed};
 use skeg_core::selector::{FieldSelector, FieldTerm, LabelSelector, SelectorError};
 use skeg_core::{Status, Str};
 use skeg_kinds::Selectable;
-use skeg_store::{Listing, Page, Record, Scope, Store};
+use skeg_store::{Listing, Page, Record, Scope, Sieve, Store};
 
-use super::unreadable;
+use super::{sieves, unreadable};
 use crate::Result;
-use crate::registry::{Object, Served};
+use crate::registry::{Object, PODS, Served};
 use crate::request::{ListOptions, Target};
 
 /// How many objects are converted at once to find out whether they are selected.
 const BATCH: usize = 100;
+/// Every kubelet lists the Pods of its node, so a Pod's summary covers this field too.
+const NODE: &str = "spec.nodeName";
 
 pub(super) struct Selection {
     pub(super) served: Served,
     pub(super) scope: Scope,
     labels: LabelSelector,
-    /// What [`summarize`] makes of the labels that every selected object has.
+    /// What [`summarize`] makes of the labels and the node that every selected object has.
     required: u64,
     fields: Vec<(FieldTerm, Source)>,
 }
@@ -36,8 +38,9 @@ impl Selection {
     pub(super) fn new(served: &Served, target: &Target<'_>, options: &ListOptions) -> Result<Self> {
         let malformed = |error: SelectorError| Status::bad_request(error.to_string());
         let labels: LabelSelector = options.label_selector.parse().map_err(malformed)?;
-        let required = summarize(labels.required_labels().map(|(key, value)| (key.as_bytes(), value.as_bytes())));
         let fields: FieldSelector = options.field_selector.parse().map_err(malformed)?;
+        let required = labels.required_labels().map(|(key, value)| (key.as_bytes(), value.as_bytes()));
+        let required = summarize(required, fields.required_value(NODE).filter(|_| served.is(PODS)));
         let mut scope = served.collection.scope(target.namespace);
         scope.name =
             Some(target.name).filter(|name| !name.is_empty()).or(fields.required_value("metadata.name")).map(Str::from);
@@ -57,6 +60,17 @@ impl Selection {
     /// Whether every object in the scope is selected.
     pub(super) fn is_whole(&self) -> bool {
         self.labels.is_empty() && self.fields.is_empty()
+    }
+
+    /// Conditions that every selected object meets. Fields come first, since they tend to select fewer.
+    pub(super) fn sieves(&self) -> Vec<Sieve> {
+        let fields = self.fields.iter().filter_map(|(term, source)| match source {
+            Source::Content(Selectable::Path { path, absent }) if !term.negated => {
+                Some(sieves::of_field(&self.served, path, absent, &term.value))
+            }
+            _ => None,
+        });
+        fields.chain(sieves::of_labels(&self.served, &self.labels)).collect()
     }
 
     pub(super) async fn matches(&self, record: &Record) -> Result<bool> {
@@ -88,12 +102,16 @@ impl Selection {
     }
 
     fn may_match(&self, record: &Record) -> bool {
-        let summary = || record.summary(|bytes| summarize(self.served.peek(bytes).labels()));
-        if self.required != 0 && summary() & self.required != self.required {
+        if self.required != 0 && record.summary(|bytes| self.summary_of(bytes)) & self.required != self.required {
             return false;
         }
         let packed = self.served.peek(record.bytes());
         self.labels.matches(|key| packed.label(key)) && (self.is_undecided(record) || self.has_fields(record, packed))
+    }
+
+    fn summary_of(&self, stored: &[u8]) -> u64 {
+        let packed = self.served.peek(stored);
+        summarize(packed.labels(), self.served.is(PODS).then(|| packed.scalar(NODE).unwrap_or_default()).as_deref())
     }
 
     async fn decide(&self, records: &[Record]) -> Result<Vec<Record>> {
@@ -118,10 +136,12 @@ impl Selection {
     }
 }
 
-/// A Bloom filter of labels, with two bits for each. It rules most objects out without a look at their bytes.
-fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> u64 {
-    let hashes = labels.map(|label| FixedState::default().hash_one(label));
-    hashes.fold(0, |summary, hash| summary | 1 << (hash >> 58) | 1 << ((hash >> 52) % 64))
+/// A Bloom filter, with two bits for each label and six for the node. It rules most objects out without a look at
+/// their bytes.
+fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>, node: Option<&str>) -> u64 {
+    let bits = |hash: u64, count: u32| (1..=count).fold(0, |bits, nth| bits | 1 << (hash.rotate_left(6 * nth) % 64));
+    let of_node = node.map_or(0, |node| bits(FixedState::default().hash_one(node), 6));
+    labels.fold(of_node, |summary, label| summary | bits(FixedState::default().hash_one(label), 2))
 }
 
 fn unselectable(served: &Served, label: &str) -> Status {

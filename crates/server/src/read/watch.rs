@@ -51,7 +51,7 @@ pub(crate) async fn watch(
     };
 
     let media_type = writer.media_type();
-    let watcher = match cluster.store.watch(selection.scope.clone(), start) {
+    let watcher = match cluster.store.watch_through(selection.sieves(), selection.scope.clone(), start) {
         Ok(watcher) => watcher,
         Err(error) => return Ok(Reply::whole(media_type, writer.error(&gone(error, start))?)),
     };

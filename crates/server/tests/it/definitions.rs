@@ -40,6 +40,18 @@ async fn a_definition_is_served_when_its_create_returns_and_after_a_restart() {
 }
 
 #[tokio::test]
+async fn a_watch_by_field_sees_an_object_that_only_a_new_default_selects() {
+    let api = Api::start().await;
+    api.post(CRDS, &coloured(None)).await.expect(201);
+    api.post(WIDGETS, &widget("old", value!({}))).await.expect(201);
+    api.patch(&format!("{CRDS}/{NAME}"), &coloured(Some("red"))).await.expect(200);
+    let mut events = api.watch(WIDGETS, "fieldSelector=spec.colour=red").await;
+    api.patch(&format!("{WIDGETS}/old"), &value!({"spec": {"colour": "blue"}})).await.expect(200);
+    api.post(WIDGETS, &widget("new", value!({}))).await.expect(201);
+    assert_eq!(events.take(3).await, ["ADDED old", "DELETED old", "ADDED new"]);
+}
+
+#[tokio::test]
 async fn a_new_default_is_seen_by_selectors_and_stored_by_an_empty_update() {
     let api = Api::start().await;
     api.post(CRDS, &coloured(None)).await.expect(201);

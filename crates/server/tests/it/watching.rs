@@ -1,6 +1,6 @@
 use skeg_core::value;
 
-use crate::harness::{Api, MAPS, named};
+use crate::harness::{Api, MAPS, named, names};
 
 #[tokio::test]
 async fn a_streaming_list_marks_the_end_of_the_initial_objects() {
@@ -68,6 +68,39 @@ async fn watchers_with_different_selectors_each_see_their_own_side_of_one_change
         let query = format!("labelSelector={selector}&resourceVersion={}", created.resource_version());
         let event = api.watch(MAPS, &query).await.next().await.unwrap();
         assert_eq!((event["type"].text(), event["object"].label("tier")), (change, Some(tier)));
+    }
+}
+
+#[tokio::test]
+async fn an_open_watch_sees_a_pod_enter_and_leave_each_form_of_selector() {
+    const PODS: &str = "/api/v1/namespaces/default/pods";
+    let api = Api::start().await;
+    let mut watches = Vec::new();
+    for (query, expected) in [
+        ("labelSelector=tier=web", &["ADDED a", "MODIFIED a", "DELETED a"][..]),
+        ("labelSelector=tier+in+(db,web)", &["ADDED a", "MODIFIED a", "MODIFIED a"]),
+        ("labelSelector=rank%3E1", &["ADDED a", "MODIFIED a", "DELETED a"]),
+        ("labelSelector=rank", &["ADDED a", "MODIFIED a", "DELETED a"]),
+        ("labelSelector=tier!=web", &["ADDED a"]),
+        ("fieldSelector=spec.nodeName=", &["ADDED a", "DELETED a"]),
+        ("fieldSelector=spec.nodeName=n", &["ADDED a", "MODIFIED a"]),
+        ("fieldSelector=spec.nodeName!=", &["ADDED a", "MODIFIED a"]),
+        ("fieldSelector=spec.hostNetwork=false,spec.host=n&labelSelector=tier=db", &["ADDED a"]),
+    ] {
+        watches.push((api.watch(PODS, query).await, query, expected));
+    }
+    let metadata = value!({"name": "a", "labels": {"tier": "web", "rank": "2"}});
+    let pod = value!({"metadata": metadata, "spec": {"containers": [{"name": "c", "image": "i"}]}});
+    api.post(PODS, &pod).await.expect(201);
+    let binding = value!({"metadata": {"name": "a"}, "target": {"name": "n"}});
+    api.post(&format!("{PODS}/a/binding"), &binding).await.expect(201);
+    api.patch(&format!("{PODS}/a"), &value!({"metadata": {"labels": {"tier": "db", "rank": null}}})).await.expect(200);
+    for (mut events, query, expected) in watches {
+        assert_eq!(events.take(expected.len()).await, expected, "{query}");
+    }
+    for (query, expected) in [("=n", &["a"][..]), ("=", &[]), ("=m", &[]), ("=n&labelSelector=tier=db", &["a"])] {
+        let list = api.get(&format!("{PODS}?fieldSelector=spec.nodeName{query}")).await.expect(200);
+        assert_eq!(names(&list), expected, "{query}");
     }
 }
 

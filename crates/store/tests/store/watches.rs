@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Wake, Waker};
 
-use skeg_store::{Event, Limits, ReadError, Transaction};
+use skeg_store::{Event, Limits, ReadError, Record, Sieve, Store, Transaction, Watcher};
 
 use crate::{FORGETFUL, delete, drain, key, on_each_backend, put, scope};
 
@@ -50,6 +50,59 @@ async fn a_write_wakes_only_the_watchers_that_it_concerns() {
         }
     })
     .await;
+}
+
+/// Passes the records that have one of the bytes in `wanted`.
+fn sieve(wanted: &str) -> Sieve {
+    let tagger = |record: &Record, tags: &mut Vec<u64>| tags.extend(record.bytes().iter().map(|byte| u64::from(*byte)));
+    Sieve { name: "bytes".into(), tagger: Arc::new(tagger), wanted: wanted.bytes().map(u64::from).collect() }
+}
+
+fn sifting(store: &Store, path: &str, sieves: &[&str]) -> Watcher {
+    store.watch_through(sieves.iter().copied().map(sieve).collect(), scope(path), store.revision()).unwrap()
+}
+
+#[tokio::test]
+async fn a_sieve_passes_a_change_by_the_tags_on_either_side() {
+    on_each_backend(Limits::default(), async |store| {
+        put(&store, "pods/a/x", "bs").await;
+        let cases = [("a", "b", 1), ("a", "n", 1), ("*", "snz", 1), ("a", "z", 0), ("b", "s", 0)];
+        let watchers = cases.map(|(namespace, wanted, _)| sifting(&store, &format!("pods/{namespace}/*"), &[wanted]));
+        drop(sifting(&store, "pods/a/*", &["b"]));
+        put(&store, "pods/a/x", "ns").await;
+        for (mut watcher, case) in watchers.into_iter().zip(cases) {
+            assert_eq!((drain(&mut watcher).len(), watcher.progress()), (case.2, store.revision()), "{case:?}");
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_sieve_that_other_watchers_share_is_the_last_choice() {
+    on_each_backend(FORGETFUL, async |store| {
+        let [_first, mut second] = ["1", "2"].map(|own| sifting(&store, "pods/*/*", &["s", own]));
+        put(&store, "pods/a/x", "s1").await;
+        put(&store, "pods/a/y", "s2").await;
+        assert_eq!(Vec::from_iter(drain(&mut second).iter().map(Event::key)), [&key("pods/a/y")]);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_sifting_watcher_misses_nothing_however_far_it_falls_behind() {
+    let (store, mut random) = (Store::memory(Limits::default()), fastrand::Rng::with_seed(1));
+    let mut watcher = sifting(&store, "pods/*/*", &["w"]);
+    for writes in [1, 10, 100, 1000, 3] {
+        let mut expected = Vec::new();
+        for _ in 0..writes {
+            let bytes = random.choice(["w", "-", "-"]).unwrap().repeat(2000);
+            let revision = put(&store, &format!("pods/a/{}", store.revision().0), &bytes).await;
+            expected.extend(bytes.starts_with('w').then_some(revision));
+        }
+        assert!(expected.first().is_none_or(|first| watcher.progress() < *first));
+        let wanted = drain(&mut watcher).into_iter().filter(|event| event.after.as_ref().unwrap().bytes()[0] == b'w');
+        assert_eq!(Vec::from_iter(wanted.map(|event| event.revision)), expected);
+    }
 }
 
 #[tokio::test]
