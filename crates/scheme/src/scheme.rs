@@ -57,6 +57,11 @@ impl Scheme {
         self.siblings(group, kind).find(|entry| entry.is_hub()).map(|entry| &entry.gvk)
     }
 
+    /// Whether a function gives defaults to objects of this type.
+    pub fn has_defaults(&self, gvk: &GroupVersionKind) -> bool {
+        self.find(gvk).is_ok_and(|entry| !entry.defaults.is_empty())
+    }
+
     /// Holds a Rust value as it is, so that it can be encoded or kept among objects of other types.
     pub fn object<K: Registrable>(&self, typed: &K) -> Result<Object, Error> {
         let entry = self.find(&K::gvk())?;

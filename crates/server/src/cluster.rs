@@ -32,7 +32,7 @@ pub(crate) struct Cluster {
 
 impl Cluster {
     pub(crate) fn new(store: Store, config: Config, service_ranges: ServiceRanges) -> Self {
-        let registry = Registry::new();
+        let registry = Registry::new(config.workloads);
         Self {
             store,
             admission: Chain::new(&registry),

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::{AdmissionPlugins, Audit, ServiceAccounts, Tokens};
+use crate::{AdmissionPlugins, Audit, Extensions, ServiceAccounts, Tokens};
 
 /// What a [`Server`](crate::Server) can be told. The defaults are those of `skeg serve`.
 #[derive(Clone, Debug)]
@@ -28,6 +28,10 @@ pub struct Config {
     pub controllers: Controllers,
     /// Which admission plugins run.
     pub admission_plugins: AdmissionPlugins,
+    /// Whether Pods, Services, Nodes, volumes and all that goes with running containers are served.
+    pub workloads: bool,
+    /// What the program that embeds the server adds to it.
+    pub extensions: Extensions,
 }
 
 /// How requests are authorized. Each mode allows all that the one before it does.
@@ -66,6 +70,8 @@ impl Default for Config {
             event_ttl: Duration::from_secs(3600),
             controllers: Controllers::All,
             admission_plugins: AdmissionPlugins::default(),
+            workloads: true,
+            extensions: Extensions::default(),
         }
     }
 }

@@ -71,7 +71,7 @@ impl Drop for Server {
 
 /// Answers requests for a [`Server`] without a connection.
 #[derive(Clone)]
-pub struct Handler(Arc<Cluster>);
+pub struct Handler(pub(crate) Arc<Cluster>);
 
 impl Handler {
     /// Answers one request from `peer`, whose user counts as authenticated.

@@ -45,6 +45,14 @@ impl State {
         Self { revision: birth, collections, live_bytes: 0, birth, limits, history, forgotten: None, history_bytes: 0 }
     }
 
+    pub(crate) fn fork(&self) -> Self {
+        let mut fork = Self::new(self.revision, self.limits);
+        for record in self.collections.values().flat_map(|collection| &collection.records) {
+            fork.write(&Write::Put(record.0.clone()));
+        }
+        fork
+    }
+
     pub(crate) fn get(&self, key: &Key) -> Option<&Record> {
         Some(&self.collections.get(&key.collection)?.records.get(key)?.0)
     }

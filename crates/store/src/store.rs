@@ -42,6 +42,12 @@ impl Store {
         Ok(Self { pipeline: Pipeline::new(state), writer: None, encryption })
     }
 
+    /// A store in memory that begins with this one's objects and revision, and shares their bytes. It has no history.
+    pub fn fork(&self) -> Self {
+        let state = self.pipeline.state.read().fork();
+        Self { pipeline: Pipeline::new(state), writer: None, encryption: self.encryption.clone() }
+    }
+
     /// Opens the store in `folder`, creating both if need be. Blocks while it reads the data.
     pub fn disk(folder: &Path, options: impl Into<Options>) -> Result<Self, OpenError> {
         let options = options.into();

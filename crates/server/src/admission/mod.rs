@@ -4,6 +4,7 @@ mod attributes;
 mod authorizer;
 mod compiled;
 mod expression;
+mod hooks;
 mod lifecycle;
 mod matching;
 mod order;
@@ -24,9 +25,9 @@ pub(crate) use policies::check_parameter_access;
 
 use self::policies::Policies;
 use self::webhooks::Webhooks;
-use crate::Result;
 use crate::cluster::Cluster;
 use crate::registry::Registry;
+use crate::{Extensions, Result};
 
 /// A plugin that decides from the store alone.
 pub(crate) struct Plugin {
@@ -78,6 +79,11 @@ fn steps(cluster: &Cluster) -> &[&'static Step] {
     if cluster.admission.cluster.get().is_some() { cluster.config.admission_plugins.steps() } else { &[] }
 }
 
+fn has_hooks(cluster: &Cluster) -> bool {
+    let Extensions { kinds, hooks } = &cluster.config.extensions;
+    !(kinds.is_empty() && hooks.is_empty()) && cluster.admission.cluster.get().is_some()
+}
+
 /// Lets each step change or refuse `object`, which is null in a delete.
 pub(crate) async fn mutate(attributes: &Attributes<'_>, object: &mut Value) -> Result<()> {
     let (cluster, steps) = (attributes.cluster, steps(attributes.cluster));
@@ -90,6 +96,9 @@ pub(crate) async fn mutate(attributes: &Attributes<'_>, object: &mut Value) -> R
         })
     };
     plugins(object)?;
+    if has_hooks(cluster) {
+        Box::pin(hooks::mutate(attributes, object)).await?;
+    }
     // No plugin that mutates comes after the webhooks.
     if steps.iter().any(|step| matches!(step, Step::MutatingWebhooks)) {
         let configurations = cluster.admission.webhooks.mutating.get(cluster)?;
@@ -122,6 +131,9 @@ pub(crate) async fn validate(attributes: &Attributes<'_>, object: &Value, transa
                 }
             }
         }
+    }
+    if has_hooks(cluster) {
+        Box::pin(hooks::validate(attributes, object)).await?;
     }
     Ok(())
 }

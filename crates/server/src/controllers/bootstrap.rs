@@ -1,14 +1,15 @@
 //! The objects that a new cluster has.
 
-use futures_util::future::{try_join_all, try_join3};
+use futures_util::future::{try_join, try_join_all, try_join3};
 use skeg_core::time::{self, Timestamp};
 use skeg_core::{Value, value};
 
 use super::ensure;
 use crate::Result;
 use crate::cluster::Cluster;
-use crate::registry::{NAMESPACES, PRIORITY_CLASSES, SERVICE_CIDRS, SERVICES};
+use crate::registry::{DEFINITIONS, NAMESPACES, PRIORITY_CLASSES, SERVICE_CIDRS, SERVICES};
 use crate::request::DeleteOptions;
+use crate::write::{Change, Write};
 use crate::{access, write};
 
 const OWN_NAME: &str = "kubernetes";
@@ -24,12 +25,29 @@ pub(super) async fn create_first_objects(cluster: &Cluster) -> Result<()> {
     let classes = classes.map(|(name, priority, description)| {
         (PRIORITY_CLASSES, value!({"metadata": {"name": name}, "value": priority, "description": description}))
     });
+    let classes = classes.iter().filter(|_| cluster.config.workloads);
     let independent =
-        try_join_all(namespaces.iter().chain(&classes).map(|(kind, object)| ensure(cluster, *kind, object)));
+        try_join_all(namespaces.iter().chain(classes).map(|(kind, object)| ensure(cluster, *kind, object)));
     // The roles are worked out while the namespaces wait for the disk.
     let roles = async { access::default_policy(cluster) };
+    if !cluster.config.workloads {
+        return try_join(independent, roles).await?.1.install(cluster).await;
+    }
     let (_, (), roles) = try_join3(independent, service_range(cluster), roles).await?;
     try_join3(own_service(cluster), mark_range_ready(cluster), roles.install(cluster)).await.map(drop)
+}
+
+/// Brings the CRD of one of the program's own kinds up to its code.
+pub(super) async fn define(cluster: &Cluster, crd: &Value) -> Result<()> {
+    let served = cluster.registry.known(DEFINITIONS);
+    if cluster.store.get(&served.collection.key("", crd.name())).is_none() {
+        return ensure(cluster, DEFINITIONS, crd).await;
+    }
+    let update = |stored: &mut Value| {
+        ["metadata.annotations", "metadata.labels", "spec"].into_iter().for_each(|path| stored.set(path, crd.at(path)));
+        Ok(())
+    };
+    Write::own(cluster, served, "", crd.name()).run(Change::Edit(&update)).await.map(drop)
 }
 
 /// A range cannot be edited, so one from an earlier start with another setting is replaced.

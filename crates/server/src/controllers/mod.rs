@@ -8,6 +8,7 @@ mod standard;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use skeg_core::{Reason, Status, Value};
 use skeg_store::{Listing, Page, Revision, Scope, Store};
 use tokio::task::JoinSet;
@@ -31,8 +32,15 @@ impl Running {
     /// Does what must be done before the first request, and starts the rest.
     pub(crate) async fn start(cluster: &Arc<Cluster>) -> Result<Self> {
         bootstrap::create_first_objects(cluster).await?;
+        let own = cluster.config.extensions.kinds.iter().map(|kind| kind.definition());
+        try_join_all(own.clone().map(|crd| bootstrap::define(cluster, crd))).await?;
         let mut definitions = Definitions::new(cluster.clone());
         let revision = definitions.synchronize().await?;
+        if let Some(name) = own.map(Value::name).find(|name| cluster.registry.catalog().collection(name).is_none()) {
+            return Err(Status::unexplained(format!(
+                "{name} is not served: another CRD of its group has one of its names"
+            )));
+        }
         admission::enforce(cluster);
         let mut tasks = JoinSet::new();
         tasks.spawn(definitions.run(revision));

@@ -18,6 +18,7 @@ pub(crate) use events::FrameKey;
 pub(crate) use list::respond as respond_with_list;
 pub(crate) use page::{Page, read as read_page};
 pub(crate) use presenter::{Presenter, Subject};
+pub use watch::BookmarkAt;
 pub(crate) use watch::watch;
 
 use crate::Result;

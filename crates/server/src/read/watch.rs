@@ -32,6 +32,11 @@ const CHUNK: usize = 256 << 10;
 const REST_PER_WATCHER: Duration = Duration::from_micros(50);
 const RESTS: std::ops::RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(5);
 
+/// An extension of a request for a watch, made in this process: each time that the watch has sent all changes up to
+/// the revision in the channel, it says so with a bookmark.
+#[derive(Clone, Debug)]
+pub struct BookmarkAt(pub tokio::sync::watch::Receiver<Revision>);
+
 pub(crate) async fn watch(
     cluster: &Arc<Cluster>,
     request: &Request,
@@ -62,6 +67,8 @@ pub(crate) async fn watch(
         cluster: cluster.clone(),
         end: tokio::time::timeout(timeout, served.collection.lifetime.clone().cancelled_owned()).map(drop).boxed(),
         next_bookmark: options.allow_watch_bookmarks.then(|| Box::pin(tokio::time::sleep(BOOKMARK_EVERY))),
+        prompts: request.head.extensions.get().cloned().filter(|_| options.allow_watch_bookmarks),
+        announced: start,
         marks_initial_end: options.allow_watch_bookmarks && options.send_initial_events == Some(true),
         phase: Phase::Initial(initial.into_iter(), start),
         pending: VecDeque::new(),
@@ -93,6 +100,9 @@ struct Watch {
     phase: Phase,
     end: BoxFuture<'static, ()>,
     next_bookmark: Option<Pin<Box<Sleep>>>,
+    prompts: Option<BookmarkAt>,
+    /// The revision of the last bookmark that was prompted.
+    announced: Revision,
     marks_initial_end: bool,
 }
 
@@ -143,6 +153,10 @@ impl Watch {
                 () = &mut self.end => self.phase = Phase::Ending(self.cluster.store.revision()),
                 () = due(&mut self.next_bookmark) => self.writer.bookmark(self.watcher.progress(), Value::Null, &mut out)?,
                 taken = self.watcher.next(&mut events) => taken.map_err(|error| gone(error, self.watcher.progress()))?,
+                Some(()) = prompted(&mut self.prompts, self.announced) => {
+                    self.announced = self.watcher.progress();
+                    self.writer.bookmark(self.announced, Value::Null, &mut out)?;
+                }
             },
             Phase::Ending(last) => {
                 let is_behind = self.watcher.progress() < *last;
@@ -195,4 +209,8 @@ async fn due(timer: &mut Option<Pin<Box<Sleep>>>) {
     let Some(timer) = timer else { return std::future::pending().await };
     timer.as_mut().await;
     timer.as_mut().reset(Instant::now() + BOOKMARK_EVERY);
+}
+
+async fn prompted(prompts: &mut Option<BookmarkAt>, announced: Revision) -> Option<()> {
+    prompts.as_mut()?.0.wait_for(|wanted| *wanted > announced).await.ok().map(drop)
 }

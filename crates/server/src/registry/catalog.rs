@@ -9,6 +9,17 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Collection, Served};
 
+const GENERAL_CORE: [&str; 6] = ["configmaps", "events", "namespaces", "resourcequotas", "secrets", "serviceaccounts"];
+const GENERAL_GROUPS: [&str; 7] = [
+    "admissionregistration",
+    "apiextensions",
+    "authentication",
+    "authorization",
+    "coordination",
+    "events",
+    "rbac.authorization",
+];
+
 #[derive(Clone, Default)]
 pub(crate) struct Catalog {
     /// The core group first.
@@ -65,6 +76,19 @@ impl Catalog {
             for served in Served::all(&Arc::new(Collection::builtin(resource, forms, stopping.child_token()))) {
                 catalog.add(served);
             }
+        }
+        catalog
+    }
+
+    /// What any control plane needs. Objects of the other kinds that a store has still go with their namespace.
+    pub(super) fn without_workloads(&self) -> Self {
+        let mut catalog = Self { collections: self.collections.clone(), ..Self::default() };
+        let is_general = |served: &&Served| match &*served.api.gvk.group {
+            "" => GENERAL_CORE.contains(&&*served.api.plural),
+            group => group.strip_suffix(".k8s.io").is_some_and(|name| GENERAL_GROUPS.contains(&name)),
+        };
+        for served in self.group_versions().flat_map(|version| &version.resources).filter(is_general) {
+            catalog.add(served.clone());
         }
         catalog
     }

@@ -10,8 +10,9 @@ use skeg_store::{Key, Scope};
 use tokio_util::sync::CancellationToken;
 
 use super::conversion::Webhook;
-use crate::Result;
+use super::own;
 use crate::cluster::Cluster;
+use crate::{OwnKind, Result};
 
 pub(crate) struct Collection {
     /// Its name in the store.
@@ -39,6 +40,7 @@ pub(crate) struct Definition {
     /// The storage version and the CRD's generation. An object that carries it needs no pruning or defaults.
     pub(crate) stamp: Str,
     pub(super) webhook: Option<Webhook>,
+    own: Option<Arc<dyn OwnKind>>,
 }
 
 impl Version {
@@ -65,8 +67,10 @@ impl Collection {
             uid: crd.uid().into(),
             stamp: format_compact!("{} {:.8}.{}", names().next().unwrap_or_default(), crd.uid(), crd.generation()),
             webhook: Webhook::of(cluster, crd.at("spec.conversion")),
+            own: cluster.config.extensions.kind(crd.name()).cloned(),
         };
-        let versions = names().map(|name| Version::new(skeg_kinds::custom::resource(crd, name))).collect();
+        let resource = |name| definition.own.iter().fold(skeg_kinds::custom::resource(crd, name), own::extend);
+        let versions = names().map(resource).map(Version::new).collect();
         Self {
             name: crd.name().into(),
             versions,
@@ -126,12 +130,19 @@ impl Collection {
         })
     }
 
+    pub(crate) fn own(&self) -> Option<&dyn OwnKind> {
+        self.definition.as_ref()?.own.as_deref()
+    }
+
     fn webhook(&self) -> Option<&Webhook> {
         self.definition.as_ref()?.webhook.as_ref()
     }
 
     fn finish_conversion(&self, object: &mut Value, api_version: &str) -> Result<&Resource> {
         let target = self.version(api_version).ok_or_else(|| Status::internal(format!("{api_version} is unknown")))?;
+        if let Some(own) = self.own() {
+            *object = own.convert(object, api_version)?;
+        }
         if let Some(form) = self.version(object.api_version()).and_then(|source| source.policy.stored_as) {
             *object = (form.to_stored)(std::mem::take(object));
         }

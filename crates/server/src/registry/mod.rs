@@ -4,6 +4,7 @@ mod catalog;
 mod collection;
 mod conversion;
 mod object;
+mod own;
 mod served;
 
 use std::sync::Arc;
@@ -52,6 +53,8 @@ pub(crate) fn meta_schema(kind: &str) -> Schema {
 
 pub(crate) struct Registry {
     builtin: Arc<Catalog>,
+    /// The part of `builtin` that clients see.
+    offered: Arc<Catalog>,
     current: RwLock<Arc<Catalog>>,
     /// Every change to a CRD up to this revision has taken effect.
     settled: watch::Sender<Revision>,
@@ -61,11 +64,12 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(workloads: bool) -> Self {
         let stopping = CancellationToken::new();
         let builtin = Arc::new(Catalog::builtin(&stopping));
-        let (current, settled) = (RwLock::new(builtin.clone()), watch::Sender::new(Revision(0)));
-        Self { builtin, current, settled, awaited: Notify::new(), stopping }
+        let offered = if workloads { builtin.clone() } else { Arc::new(builtin.without_workloads()) };
+        let (current, settled) = (RwLock::new(offered.clone()), watch::Sender::new(Revision(0)));
+        Self { builtin, offered, current, settled, awaited: Notify::new(), stopping }
     }
 
     /// What is served at this moment.
@@ -86,7 +90,7 @@ impl Registry {
 
     /// Serves these custom resources in place of the earlier ones.
     pub(crate) fn publish(&self, custom: impl Iterator<Item = Served>) {
-        *self.current.write() = Arc::new(self.builtin.with(custom));
+        *self.current.write() = Arc::new(self.offered.with(custom));
     }
 
     pub(crate) fn mark_settled(&self, revision: Revision) {

@@ -5,6 +5,7 @@ mod health;
 mod objects;
 mod reviews;
 mod snapshot;
+mod subresource;
 
 use std::sync::Arc;
 
@@ -49,7 +50,9 @@ pub(crate) async fn answer(cluster: &Arc<Cluster>, request: &Request, user: &Use
 }
 
 async fn dispatch(call: Call<'_>) -> Result<Reply> {
-    if call.served.is_custom() {
+    if let Some(own) = subresource::find(&call) {
+        return Box::pin(subresource::answer(&call, own)).await;
+    } else if call.served.is_custom() {
         return objects::answer(&call).await;
     }
     match (call.target.resource, call.target.subresource) {

@@ -1,7 +1,7 @@
 use std::pin::pin;
 
 use futures_util::FutureExt;
-use skeg_store::{CommitError, Guard, Limits, ReadError, Revision, StorageError, Store, Transaction};
+use skeg_store::{CommitError, Guard, Key, Limits, ReadError, Revision, StorageError, Store, Transaction};
 use tokio::task::JoinSet;
 
 use crate::{all, delete, drain, key, on_each_backend, put, scope, writing};
@@ -122,4 +122,15 @@ async fn the_revisions_of_an_earlier_store_have_expired() {
         assert_eq!(store.watch(scope("pods/*/*"), earlier).err(), Some(expired));
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_fork_begins_with_the_same_records_and_then_goes_its_own_way() {
+    let (store, key) = (Store::memory(Limits::default()), Key::new("things", "", "a"));
+    let write = |bytes: Option<Vec<u8>>| Transaction { guards: Vec::new(), writes: vec![(key.clone(), bytes)] };
+    let revision = store.commit(write(Some(vec![1]))).await.unwrap();
+    let fork = store.fork();
+    assert_eq!((fork.get(&key), fork.revision()), (store.get(&key), revision));
+    assert!(fork.commit(write(None)).await.unwrap() > revision);
+    assert_eq!((fork.get(&key).is_some(), store.get(&key).is_some()), (false, true));
 }
