@@ -19,8 +19,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 fn paths_compose(text: &str, document: &Value) {
     let Ok(path) = text.parse::<JsonPath>() else { return };
     let prefixed = |prefix| format!("{prefix} {text}").parse::<JsonPath>().expect("two paths make a path");
-    // A large selection may be given up at one size and not at the other.
-    let Some(found) = path.find(document).filter(|found| found.len() < 1000) else { return };
+    let Some(found) = path.find(document) else { return };
+    // A longer search may be given up.
     if let Some(below) = prefixed(".wrapper").find(&map! {"wrapper": document}) {
         assert_eq!(below, found);
     }

@@ -6,8 +6,11 @@ use std::cmp::Ordering;
 
 use crate::{Str, Value};
 
-/// Unions and `..` multiply the values in play, so a short path could otherwise select without end.
-const MAX_SELECTED: usize = 1 << 20;
+/// How many values one search may visit. Unions, filters and `..` multiply them, so a short path could otherwise
+/// run without end.
+const MAX_VISITS: usize = 1 << 18;
+/// Comparing this much text counts as one more visit.
+const BYTES_PER_VISIT: usize = 256;
 
 /// A path to some of the values in an object.
 ///
@@ -46,27 +49,50 @@ impl JsonPath {
     /// The selected values, of which a missing member gives none.
     ///
     /// Nothing if the path does not fit the object: it indexes past the end or into a map, or compares unlike values.
+    /// Nothing either if the search is too long.
     pub fn find<'a>(&'a self, root: &'a Value) -> Option<Vec<&'a Value>> {
+        self.search(root, &mut Visits(MAX_VISITS))
+    }
+
+    fn search<'a>(&'a self, root: &'a Value, visits: &mut Visits) -> Option<Vec<&'a Value>> {
+        visits.spend(1 + self.0.len())?;
         self.0.iter().try_fold(vec![root], |values, step| {
             let mut selected = Vec::new();
             for value in values {
-                step.select(value, &mut selected).filter(|()| selected.len() <= MAX_SELECTED)?;
+                let before = selected.len();
+                step.select(value, &mut selected, visits)?;
+                visits.spend(1 + selected.len() - before)?;
             }
             Some(selected)
         })
     }
 }
 
+/// What is left of [`MAX_VISITS`].
+struct Visits(usize);
+
+impl Visits {
+    /// Once it has failed, it always does.
+    fn spend(&mut self, count: usize) -> Option<()> {
+        self.0 = self.0.saturating_sub(count);
+        (self.0 > 0).then_some(())
+    }
+
+    fn read(&mut self, text: &str) -> Option<()> {
+        self.spend(text.len() / BYTES_PER_VISIT)
+    }
+}
+
 impl Step {
-    fn select<'a>(&'a self, value: &'a Value, selected: &mut Vec<&'a Value>) -> Option<()> {
+    fn select<'a>(&'a self, value: &'a Value, selected: &mut Vec<&'a Value>, visits: &mut Visits) -> Option<()> {
         let length = value.items().len() as i64;
         let position = |index: i64| usize::try_from(if index < 0 { index + length } else { index }).ok();
         match self {
             Self::Literal(literal) => selected.push(literal),
             Self::Word => return None,
-            Self::Member(name) => selected.extend(value.get(name)),
+            Self::Member(name) => selected.extend(visits.read(name).map(|()| value.get(name))?),
             Self::Children => selected.extend(children(value)),
-            Self::Containers => containers(value, selected),
+            Self::Containers => containers(value, selected, visits)?,
             Self::Index(_) | Self::Slice { .. } if value.is_null() => {}
             Self::Index(index) => selected.push(value.as_list()?.get(position(*index)?)?),
             Self::Slice { start, end, stride } => {
@@ -76,14 +102,18 @@ impl Step {
             }
             Self::Union(paths) => {
                 for path in paths {
-                    selected.extend(path.find(value).filter(|_| selected.len() <= MAX_SELECTED)?);
+                    selected.extend(path.search(value, visits)?);
                 }
             }
             Self::Filter(left, comparison) => {
                 for item in value.as_list()? {
                     let passes = match comparison {
-                        Some((operator, right)) => compare(&left.find(item)?, operator, &right.find(item)?)?,
-                        None => left.find(item).is_some_and(|found| !found.is_empty()),
+                        Some((operator, right)) => {
+                            let (left, right) = (left.search(item, visits)?, right.search(item, visits)?);
+                            visits.read(left.first().map_or("", |first| first.text()))?;
+                            compare(&left, operator, &right)?
+                        }
+                        None => left.search(item, visits).is_some_and(|found| !found.is_empty()),
                     };
                     selected.extend(passes.then_some(item));
                 }
@@ -97,9 +127,10 @@ fn children(value: &Value) -> impl Iterator<Item = &Value> {
     value.items().iter().chain(value.members().values())
 }
 
-fn containers<'a>(value: &'a Value, selected: &mut Vec<&'a Value>) {
+fn containers<'a>(value: &'a Value, selected: &mut Vec<&'a Value>, visits: &mut Visits) -> Option<()> {
+    visits.spend(1)?;
     selected.extend(children(value).next().map(|_| value));
-    children(value).for_each(|child| containers(child, selected));
+    children(value).try_for_each(|child| containers(child, selected, visits))
 }
 
 fn compare(left: &[&Value], operator: &str, right: &[&Value]) -> Option<bool> {
@@ -169,5 +200,24 @@ mod tests {
     fn selections_stay_bounded() {
         let nested = (0..30).fold(value!(1), |inner, _| Value::List(vec![inner]));
         assert_eq!("[0,0,0,0]".repeat(30).parse::<JsonPath>().unwrap().find(&nested), None);
+    }
+
+    #[test]
+    fn a_long_search_is_given_up_however_little_it_selects() {
+        let (copies, long) = (format!("[{}0]", "0,".repeat(999)), "a".repeat(100_000));
+        let document = value!([{"flat": vec![1; 1000], "texts": [long]}]);
+        for rest in [
+            ".flat[?(@ == 2)]".to_owned(),
+            ".flat[?(@.a)]".to_owned(),
+            ".flat..a".to_owned(),
+            ".texts[?(@ != @)]".to_owned(),
+            format!(".{long}"),
+            format!(".texts[?(@{})]", ".a".repeat(1000)),
+        ] {
+            let find = |start: &str| {
+                format!("{start}{rest}").parse::<JsonPath>().unwrap().find(&document).map(|all| all.len())
+            };
+            assert_eq!((find("[0]"), find(&copies)), (Some(0), None), "{rest:.20}");
+        }
     }
 }
