@@ -12,6 +12,8 @@ use crate::program::Node;
 
 /// What compiling a pattern that is not a constant counts as, in bytes built. Kubernetes charges nothing for it.
 const COMPILATION: usize = 1 << 10;
+/// On top of that. A pattern as short as `\pL{1000}` compiles to tens of megabytes.
+const COMPILATION_PER_ATOM: usize = 16;
 
 const fn finding(signatures: &'static str, run: Run) -> Function {
     function(signatures, run).with(&[Trait::Pattern]).costing(cost).sized(|args| args.size(0))
@@ -53,11 +55,11 @@ fn matches<'a>(call: &Call<'_, 'a>) -> Outcome<'a> {
 fn search<'a>(call: &Call<'_, 'a>, complaint: &str, find: impl FnOnce(&Regex, &str) -> Datum<'a>) -> Outcome<'a> {
     let pattern = match call.pattern {
         Some(pattern) => pattern,
-        None => {
-            call.meter.build(COMPILATION)?;
-            &Pattern::shared(call.text(1)?)
-        }
+        None => &Pattern::shared(call.text(1)?),
     };
+    if call.pattern.is_none() {
+        call.meter.build(pattern.atoms().saturating_mul(COMPILATION_PER_ATOM).saturating_add(COMPILATION))?;
+    }
     match pattern.regex() {
         Ok(regex) => Ok(find(regex, call.text(0)?)),
         Err(error) => fail!("{complaint}{error}"),

@@ -44,6 +44,13 @@ fn values_cannot_outgrow_memory() {
 }
 
 #[test]
+fn a_pattern_that_is_not_a_constant_pays_for_its_size() {
+    let matches = |pattern: &str| verdict(&format!("self.s.matches(r'{pattern}' + self.words[0]) || true"));
+    assert_eq!(matches(&"[a-z]{1000}".repeat(10)), Ok(true));
+    assert_eq!(matches(&r"\pL{1000}".repeat(10)), Err(TOO_DEAR.into()));
+}
+
+#[test]
 fn types_cannot_outgrow_memory() {
     let source = format!("[1]{} == []", ".map(a, {a: a})".repeat(60));
     assert_eq!(verdict(&source), Err("-1:0: expression has a type that is too complex".into()));

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use regex::{Regex, RegexBuilder};
+use regex_syntax::hir::{Class, Hir, HirKind};
 
 /// Go allows a thousand repeats of a Unicode class, which outgrows the library's usual limit.
 const SIZE_LIMIT: usize = 64 << 20;
@@ -57,6 +58,13 @@ impl Pattern {
         &self.0.text
     }
 
+    /// How many characters and ranges the expression has once its repeats are spelled out, or 0 if it is malformed.
+    /// The time and the memory that compiling takes grow with this.
+    pub fn atoms(&self) -> usize {
+        let tree = dialect::translate(self.text()).ok().and_then(|text| regex_syntax::parse(&text).ok());
+        tree.as_ref().map_or(0, atoms)
+    }
+
     /// The compiled expression.
     pub fn regex(&self) -> Result<&Regex, &PatternError> {
         let compile = || {
@@ -64,6 +72,17 @@ impl Pattern {
             built.map_err(|_| PatternError { problem: "expression too large", part: self.text().into() })
         };
         self.0.regex.get_or_init(compile).as_ref()
+    }
+}
+
+fn atoms(tree: &Hir) -> usize {
+    match tree.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Class(Class::Unicode(class)) => class.ranges().len(),
+        HirKind::Repetition(repeat) => {
+            atoms(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
+        }
+        other => other.subs().iter().map(atoms).fold(1, usize::saturating_add),
     }
 }
 
