@@ -143,7 +143,7 @@ fn audit((policy, log): (&Path, &Path)) -> Result<Audit> {
     Ok(Audit::new(policy, open().with_context(|| format!("cannot write the audit log {}", log.display()))?))
 }
 
-fn load<T>(what: &str, path: &Path, parse: impl FnOnce(String) -> Result<T>) -> Result<T> {
+pub(crate) fn load<T>(what: &str, path: &Path, parse: impl FnOnce(String) -> Result<T>) -> Result<T> {
     let loaded = fs::read_to_string(path).map_err(Into::into).and_then(parse);
     loaded.with_context(|| format!("cannot use the {what} file {}", path.display()))
 }

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser};
 use skeg_server::Controllers;
 
+use crate::etcd::EtcdFlags;
 use crate::settings::Settings;
 use crate::snapshot;
 use crate::storage::Storage;
@@ -33,7 +34,7 @@ pub(crate) struct Serve {
     pub storage: Storage,
 
     /// Keep objects in memory only. Certificates stay in the data folder.
-    #[arg(long)]
+    #[arg(long, conflicts_with = "etcd_servers")]
     pub in_memory: bool,
 
     /// With --in-memory, begin with the objects of this snapshot. The file is only read.
@@ -50,6 +51,9 @@ pub(crate) struct Serve {
 
     #[command(flatten)]
     pub settings: Settings,
+
+    #[command(flatten)]
+    pub etcd: EtcdFlags,
 }
 
 pub(crate) fn controllers(text: &str) -> Result<Controllers, &'static str> {

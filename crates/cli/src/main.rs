@@ -2,6 +2,7 @@
 
 mod access;
 mod envtest;
+mod etcd;
 mod flags;
 mod process;
 mod serve;

@@ -12,7 +12,7 @@ use crate::process::termination;
 
 pub(crate) async fn run(flags: Serve) -> Result<()> {
     let mut config = flags.settings.config()?;
-    let options = flags.storage.options()?;
+    let (options, etcd) = (flags.storage.options()?, flags.etcd.etcd()?);
     let home = Home::open(&flags.storage.data_dir)?;
     let (authority, signing_key) = home.keys()?;
     config.service_accounts.signing_key.get_or_insert(signing_key);
@@ -20,10 +20,11 @@ pub(crate) async fn run(flags: Serve) -> Result<()> {
     let listener = flags.settings.listen(&credentials)?;
     let secure_port = listener.local_addr().port();
 
-    let store = match &flags.from_snapshot {
-        Some(path) => Store::memory_from(&mut Snapshot::open(path)?, options)?,
-        None if flags.in_memory => Store::memory(options),
-        None => Store::disk(&home.store(), options)?,
+    let store = match (&etcd, &flags.from_snapshot) {
+        (Some(etcd), _) => Store::etcd(etcd, options).await?,
+        (_, Some(path)) => Store::memory_from(&mut Snapshot::open(path)?, options)?,
+        _ if flags.in_memory => Store::memory(options),
+        _ => Store::disk(&home.store(), options)?,
     };
     let server = Server::start(store.clone(), Config { secure_port, controllers: flags.controllers, ..config }).await?;
     let termination = termination()?;

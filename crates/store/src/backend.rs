@@ -5,10 +5,10 @@ use std::{io, thread};
 use parking_lot::{Condvar, Mutex, RwLock};
 use tokio::sync::Notify;
 
-use crate::StorageError;
 use crate::queue::{Batch, Queue};
 use crate::state::State;
-use crate::transaction::Commit;
+use crate::transaction::{Commit, Write};
+use crate::{Revision, StorageError};
 
 /// How long concurrent writers are given to join the next batch. On a fast disk batches would otherwise stay tiny,
 /// and each costs a sync and two thread wake-ups. A lone writer never waits.
@@ -74,6 +74,23 @@ impl Pipeline {
         wakeups.send();
         self.advanced.notify_waiters();
     }
+
+    /// Goes to `revision`, at which there were these `objects`, without the changes in between.
+    pub(crate) fn reset(&self, revision: Revision, objects: &[Write]) {
+        let wakeups = self.state.write().reset(revision, objects);
+        wakeups.send();
+        self.advanced.notify_waiters();
+    }
+
+    pub(crate) async fn reach(&self, revision: Revision) {
+        loop {
+            let advanced = self.advanced.notified();
+            if self.state.read().revision >= revision {
+                return;
+            }
+            advanced.await;
+        }
+    }
 }
 
 #[cfg(test)]
@@ -84,7 +101,7 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
-    use crate::{CommitError, Guard, Key, Limits, Revision, Scope, Store, Transaction};
+    use crate::{CommitError, Guard, Key, Limits, Scope, Store, Transaction};
 
     /// A backend that reports the size of each batch, and then waits to be told how its sync went.
     struct Held(mpsc::Sender<usize>, mpsc::Receiver<io::Result<()>>);

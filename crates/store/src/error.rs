@@ -32,7 +32,7 @@ pub enum CommitError {
     Storage(#[from] StorageError),
 }
 
-/// Why the store cannot write.
+/// Why the store cannot write, or catch up.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StorageError {
     /// It has been closed.
@@ -41,6 +41,15 @@ pub enum StorageError {
     /// Its backend failed.
     #[error("the store could not save a write: {0}")]
     Io(Arc<io::Error>),
+    /// It is out of touch with etcd. Nothing was written.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The transaction is beyond a limit of etcd's. Nothing was written.
+    #[error("the write is too large for etcd: {0}")]
+    TooLarge(String),
+    /// etcd was sent the transaction, and did not say what became of it.
+    #[error("etcd did not confirm the write, which may still take effect: {0}")]
+    Uncertain(String),
 }
 
 /// Why a store on disk could not be opened or restored. Its data is left as it was.

@@ -1,4 +1,4 @@
-//! A revisioned, watchable store of objects, in memory or on disk.
+//! A revisioned, watchable store of objects, in memory, on disk or in etcd.
 //!
 //! Every live object is held in memory in key order, beside a log of recent changes from which watches and lists
 //! of past revisions are served. A backend only makes commits durable. Nothing is acknowledged, read or watched
@@ -23,6 +23,7 @@ mod collection;
 mod disk;
 mod encryption;
 mod error;
+mod etcd;
 mod key;
 mod list;
 mod options;
@@ -38,6 +39,7 @@ mod watch;
 
 pub use encryption::{Algorithm, DecryptError, Encryption, Provider, SecretError};
 pub use error::{CommitError, OpenError, ReadError, StorageError};
+pub use etcd::{Etcd, EtcdError};
 pub use key::{Key, Scope};
 pub use list::{Listing, Page};
 pub use options::Options;

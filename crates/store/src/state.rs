@@ -1,4 +1,5 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::mem;
 use std::time::{Duration, Instant};
 
 use skeg_core::Str;
@@ -6,8 +7,8 @@ use skeg_core::Str;
 use crate::collection::Collection;
 use crate::record::ByKey;
 use crate::transaction::{Commit, Write};
-use crate::watch::Wakeups;
-use crate::{Event, Key, ReadError, Record, Revision, Scope};
+use crate::watch::{Span, Wakeups};
+use crate::{Event, Guard, Key, ReadError, Record, Revision, Scope};
 
 /// How much history a store keeps. The limits are applied at each write, so an idle store runs no timer.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +64,14 @@ impl State {
         near.map(|entry| &entry.0).filter(|record| scope.contains(record.key()))
     }
 
+    pub(crate) fn holds(&self, guard: &Guard) -> bool {
+        match guard {
+            Guard::Absent(key) => self.get(key).is_none(),
+            Guard::At(key, revision) => self.get(key).is_some_and(|record| record.revision() == *revision),
+            Guard::Empty(scope) => self.records(scope).next().is_none(),
+        }
+    }
+
     pub(crate) fn last_change(&self, collection: &str) -> Revision {
         self.collections.get(collection).map_or(self.birth, Collection::last_change)
     }
@@ -109,6 +118,17 @@ impl State {
                 }
             }
         }
+        wakeups
+    }
+
+    /// Starts over from `objects`. Every earlier revision expires, and so does every watcher.
+    pub(crate) fn reset(&mut self, revision: Revision, objects: &[Write]) -> Wakeups {
+        let (earlier, mut wakeups) = (mem::replace(self, Self::new(revision, self.limits)), Wakeups::default());
+        for (name, Collection { subscribers, .. }) in earlier.collections {
+            subscribers.mark_all(Span { after: earlier.revision, through: revision }, &mut wakeups);
+            self.collection_mut(&name).subscribers = subscribers;
+        }
+        objects.iter().for_each(|object| drop(self.write(object)));
         wakeups
     }
 

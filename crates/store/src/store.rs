@@ -8,27 +8,36 @@ use skeg_core::Str;
 
 use crate::backend::{Backend, Pipeline};
 use crate::disk::{self, Disk};
+use crate::etcd::Remote;
 use crate::state::State;
 use crate::transaction::{Commit, Write};
 use crate::{
-    CommitError, Encryption, Event, Key, Listing, OpenError, Options, Page, ReadError, Record, Revision, Scope, Sieve,
-    Snapshot, SnapshotError, StorageError, Transaction, Watcher, list, snapshot,
+    CommitError, Encryption, Etcd, EtcdError, Event, Key, Listing, OpenError, Options, Page, ReadError, Record,
+    Revision, Scope, Sieve, Snapshot, SnapshotError, StorageError, Transaction, Watcher, list, snapshot,
 };
 
 /// A handle to a store. The store closes when its last handle is dropped.
 #[derive(Clone)]
 pub struct Store {
     pipeline: Arc<Pipeline>,
-    /// `None` in memory, where a commit is visible at once.
-    writer: Option<Arc<Writer>>,
+    medium: Medium,
     encryption: Encryption,
+}
+
+/// Where commits go.
+#[derive(Clone)]
+enum Medium {
+    /// Nowhere, so a commit is visible at once.
+    Memory,
+    Disk(Arc<Writer>),
+    Etcd(Arc<Remote>),
 }
 
 impl Store {
     /// An empty store that lasts as long as its handles.
     pub fn memory(options: impl Into<Options>) -> Self {
         let Options { limits, encryption } = options.into();
-        Self { pipeline: Pipeline::new(State::new(Revision::birth(), limits)), writer: None, encryption }
+        Self { pipeline: Pipeline::new(State::new(Revision::birth(), limits)), medium: Medium::Memory, encryption }
     }
 
     /// A store in memory with the objects of `snapshot`, under new revisions. Earlier ones count as expired.
@@ -39,13 +48,13 @@ impl Store {
             let ((key, bytes), revision) = (object?, state.revision.next());
             state.apply(&[Commit { revision, writes: vec![Write::new(key, revision, Some(&bytes))] }]);
         }
-        Ok(Self { pipeline: Pipeline::new(state), writer: None, encryption })
+        Ok(Self { pipeline: Pipeline::new(state), medium: Medium::Memory, encryption })
     }
 
     /// A store in memory that begins with this one's objects and revision, and shares their bytes. It has no history.
     pub fn fork(&self) -> Self {
         let state = self.pipeline.state.read().fork();
-        Self { pipeline: Pipeline::new(state), writer: None, encryption: self.encryption.clone() }
+        Self { pipeline: Pipeline::new(state), medium: Medium::Memory, encryption: self.encryption.clone() }
     }
 
     /// Opens the store in `folder`, creating both if need be. Blocks while it reads the data.
@@ -61,12 +70,20 @@ impl Store {
         disk::restore(folder, snapshot, encryption)
     }
 
+    /// Opens the store in `etcd`, beginning one if the prefix is empty. It needs the current runtime for as long as
+    /// it lives.
+    pub async fn etcd(etcd: &Etcd, options: impl Into<Options>) -> Result<Self, EtcdError> {
+        let options = options.into();
+        let (remote, pipeline) = Remote::open(etcd, &options).await?;
+        Ok(Self { pipeline, medium: Medium::Etcd(Arc::new(remote)), encryption: options.encryption })
+    }
+
     pub(crate) fn backed(state: State, backend: impl Backend) -> io::Result<Self> {
         let pipeline = Pipeline::new(state);
         let running = pipeline.clone();
         let thread = thread::Builder::new().name("skeg-store".into()).spawn(move || running.run(backend))?;
         let writer = Writer { pipeline: pipeline.clone(), thread: Mutex::new(Some(thread)) };
-        Ok(Self { pipeline, writer: Some(Arc::new(writer)), encryption: Encryption::default() })
+        Ok(Self { pipeline, medium: Medium::Disk(Arc::new(writer)), encryption: Encryption::default() })
     }
 
     /// The revision of the last visible commit.
@@ -81,12 +98,28 @@ impl Store {
 
     /// Waits until the store has come to `revision`.
     pub async fn reach(&self, revision: Revision) {
-        loop {
-            let advanced = self.pipeline.advanced.notified();
-            if self.revision() >= revision {
-                return;
-            }
-            advanced.await;
+        self.pipeline.reach(revision).await;
+    }
+
+    /// Whether other stores may commit to the same data, so that this one can be behind.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.medium, Medium::Etcd(_))
+    }
+
+    /// Waits until every commit that any store has acknowledged so far is visible in this one. Callers that wait
+    /// together share one read of etcd.
+    pub async fn catch_up(&self) -> Result<(), StorageError> {
+        match &self.medium {
+            Medium::Etcd(remote) => remote.catch_up().await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Waits until the store cannot catch up, and so may be missing changes.
+    pub async fn lost(&self) {
+        match &self.medium {
+            Medium::Etcd(remote) => remote.lost().await,
+            _ => std::future::pending().await,
         }
     }
 
@@ -150,13 +183,16 @@ impl Store {
     /// Once polled, the commit finishes even if the future is dropped. A failed guard is reported only when the
     /// write that broke it can be read, so a caller may read again and retry without spinning.
     pub async fn commit(&self, transaction: Transaction) -> Result<Revision, CommitError> {
+        if let Medium::Etcd(remote) = &self.medium {
+            return remote.commit(transaction).await;
+        }
         let (verdict, visible) = {
             let mut queue = self.pipeline.queue.lock();
             if queue.closed {
                 return Err(StorageError::Closed.into());
             }
             let verdict = queue.admit(&self.pipeline.state.read(), transaction);
-            if let (None, Ok(revision)) = (&self.writer, &verdict) {
+            if let (Medium::Memory, Ok(revision)) = (&self.medium, &verdict) {
                 self.pipeline.publish(&queue.take().commits);
                 queue.published(*revision);
             }
@@ -169,8 +205,11 @@ impl Store {
         verdict
     }
 
-    /// Whether the store is open, and its last attempt to save succeeded.
+    /// Whether the store is open, and its last attempt to save, or to catch up with etcd, succeeded.
     pub fn health(&self) -> Result<(), StorageError> {
+        if let Medium::Etcd(remote) = &self.medium {
+            remote.health()?;
+        }
         let queue = self.pipeline.queue.lock();
         if queue.closed { Err(StorageError::Closed) } else { queue.failure.clone().map_or(Ok(()), Err) }
     }
@@ -178,9 +217,11 @@ impl Store {
     /// Refuses further commits, finishes those under way, and releases the folder. Reading still works.
     pub async fn close(&self) {
         self.pipeline.queue.lock().closed = true;
-        if let Some(writer) = self.writer.clone() {
+        match self.medium.clone() {
+            Medium::Memory => {}
             // This fails only if the runtime is going down, and then dropping the handles stops the writer.
-            tokio::task::spawn_blocking(move || writer.stop()).await.ok();
+            Medium::Disk(writer) => drop(tokio::task::spawn_blocking(move || writer.stop()).await),
+            Medium::Etcd(remote) => remote.finish().await,
         }
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use skeg_core::Str;
 
-use crate::watch::{Cursor, Wakeups};
+use crate::watch::{Cursor, Span, Wakeups};
 use crate::{Event, Record, Scope};
 
 /// A condition on what objects hold, in a form that can be looked up: a record passes if it has a wanted tag.
@@ -78,6 +78,14 @@ impl Subscribers {
         }
         if by_tag.is_empty() {
             self.sifted.remove(&sieve.name);
+        }
+    }
+
+    /// Tells every watcher that anything in `span` may concern it.
+    pub(crate) fn mark_all(&self, span: Span, wakeups: &mut Wakeups) {
+        let topics = self.sifted.values().flat_map(|sifted| sifted.by_tag.values()).chain([&self.unsifted]);
+        for cursor in topics.flat_map(|topics| topics.0.values()).flat_map(BTreeMap::values) {
+            cursor.mark_span(span, wakeups);
         }
     }
 

@@ -30,9 +30,9 @@ pub(crate) struct Cursor {
 }
 
 #[derive(Clone, Copy)]
-struct Span {
-    after: Revision,
-    through: Revision,
+pub(crate) struct Span {
+    pub after: Revision,
+    pub through: Revision,
 }
 
 impl Watcher {
@@ -107,7 +107,11 @@ fn just_before(event: &Event) -> Revision {
 impl Cursor {
     /// Notes that `event`, which is the latest, awaits the watcher.
     pub(crate) fn mark(self: &Arc<Self>, event: &Event, wakeups: &mut Wakeups) {
-        let (mut unread, span) = (self.unread.lock(), Span { after: just_before(event), through: event.revision });
+        self.mark_span(Span { after: just_before(event), through: event.revision }, wakeups);
+    }
+
+    pub(crate) fn mark_span(self: &Arc<Self>, span: Span, wakeups: &mut Wakeups) {
+        let mut unread = self.unread.lock();
         if unread.is_empty() {
             wakeups.0.push(self.clone());
         }

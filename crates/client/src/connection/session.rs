@@ -136,5 +136,5 @@ fn route(config: &Config, texts: &TlsTexts) -> Result<Route, ConfigError> {
         _ => ClientTls::new(texts.authorities.as_ref().map(|pem| pem.expose().as_bytes()), identity.as_ref())?,
     };
     let (server_name, proxy) = (config.server_name.clone(), config.proxy.clone());
-    Ok(Route { server: config.server.clone(), tls, server_name, proxy, ping_interval: config.ping_interval })
+    Ok(Route { server_name, proxy, ping_interval: config.ping_interval, ..Route::new(config.server.clone(), tls) })
 }

@@ -2,9 +2,9 @@
 
 use futures_util::future::{try_join, try_join_all, try_join3};
 use skeg_core::time::{self, Timestamp};
-use skeg_core::{Value, value};
+use skeg_core::{Reason, Value, value};
 
-use super::ensure;
+use super::{ensure, unless_gone};
 use crate::Result;
 use crate::cluster::Cluster;
 use crate::registry::{DEFINITIONS, NAMESPACES, PRIORITY_CLASSES, SERVICE_CIDRS, SERVICES};
@@ -55,9 +55,14 @@ async fn service_range(cluster: &Cluster) -> Result<()> {
     let served = cluster.registry.known(SERVICE_CIDRS);
     let (key, cidrs) = (served.collection.key("", OWN_NAME), cluster.service_ranges.to_value());
     if let Some(record) = cluster.store.get(&key)
-        && *served.unpack(&record.into())?.at("spec.cidrs") != cidrs
+        && let range = served.unpack(&record.into())?
+        && *range.at("spec.cidrs") != cidrs
     {
-        write::delete(cluster, served, &key, &DeleteOptions::default(), None).await?;
+        let mut options = DeleteOptions::default();
+        options.preconditions.uid = Some(range.uid().into());
+        // Another server may be replacing it too.
+        unless_gone(write::delete(cluster, served, &key, &options, None).await)
+            .or_else(|status| if status.is(Reason::Conflict) { Ok(()) } else { Err(status) })?;
     }
     ensure(cluster, SERVICE_CIDRS, &value!({"metadata": {"name": OWN_NAME}, "spec": {"cidrs": cidrs}})).await
 }

@@ -61,6 +61,7 @@ impl Definitions {
         loop {
             let listing = list(&self.cluster.store, &self.cluster.registry.known(DEFINITIONS).collection.scope(""))?;
             self.load(&listing.records)?;
+            self.cluster.registry.mark_loaded(listing.revision);
             // What the last round settled is loaded now, however many writes have come in since.
             previous.replace(listing.revision).inspect(|revision| self.cluster.registry.mark_settled(*revision));
             let has_written = self.settle().await;
@@ -124,7 +125,9 @@ impl Definitions {
     async fn settle(&mut self) -> Result<bool> {
         let (mut outdated, now) = (BTreeMap::<&str, Value>::new(), Timestamp::now());
         for group in &self.unsettled {
-            let members = Vec::from_iter(self.by_name.values().filter(|member| group_of(&member.outline) == group));
+            let mut members = Vec::from_iter(self.by_name.values().filter(|member| group_of(&member.outline) == group));
+            // Oldest first, so that a server that has not yet seen the newest gives out the same names.
+            members.sort_by_key(|member| member.revision);
             // Each takes its turn, and sees the names that those before it have just been given.
             for crd in members.iter().filter(|member| member.may_be_outdated()).map(|member| &member.outline) {
                 let others =

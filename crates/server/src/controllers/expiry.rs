@@ -28,6 +28,8 @@ pub(super) async fn run(cluster: Arc<Cluster>) {
 
 async fn sweep(cluster: &Cluster, events: &Served) -> Result<()> {
     let (scope, lifetime) = (events.collection.scope(""), cluster.config.event_ttl);
+    // Another server may have seen an Event happen again.
+    cluster.store.catch_up().await.map_err(Status::internal)?;
     let mut listing = list(&cluster.store, &scope)?;
     if listing.records.is_empty() {
         changed(&cluster.store, scope, listing.revision).await;

@@ -61,10 +61,13 @@ impl Running {
 /// Creates `object` unless there is one of its name.
 async fn ensure(cluster: &Cluster, kind: Known, object: &Value) -> Result<()> {
     let served = cluster.registry.known(kind);
-    if cluster.store.get(&served.collection.key(object.namespace(), object.name())).is_none() {
-        Write::own(cluster, served, object.namespace(), "").run(Change::Create(Source::Own(object))).await?;
+    let exists = || cluster.store.get(&served.collection.key(object.namespace(), object.name())).is_some();
+    if exists() {
+        return Ok(());
     }
-    Ok(())
+    let created = Write::own(cluster, served, object.namespace(), "").run(Change::Create(Source::Own(object))).await;
+    // Another server may have been quicker, and have taken the name or the address.
+    if exists() { Ok(()) } else { created.map(drop) }
 }
 
 /// Whether the cluster-scoped `object` is in the store, rather than a namesake or nothing.

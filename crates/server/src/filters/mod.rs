@@ -2,6 +2,7 @@
 
 mod authenticate;
 mod authorize;
+mod freshness;
 mod impersonate;
 mod tokens;
 
@@ -60,7 +61,7 @@ where
     let uri = request.head.uri.clone();
     let path = percent_decode_str(uri.path()).decode_utf8_lossy();
     let route = Route::of(request, &path);
-    match admit(cluster, request, peer, &route, &path, trail) {
+    match freshness::catch_up(cluster, request, &route).await.and(admit(cluster, request, peer, &route, &path, trail)) {
         Ok(user) => {
             request.body = body.collect().await.map_err(|error| unreadable(&*error))?.to_bytes();
             trail.iter_mut().for_each(|trail| trail.note_body(request));

@@ -9,8 +9,9 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 use skeg_core::{Reason, Status, Value, map};
-use skeg_store::{Event, Page, ReadError, Record, Revision, Watcher};
+use skeg_store::{Event, Page, ReadError, Record, Revision, Store, Watcher};
 use tokio::time::{Instant, Sleep};
+use tokio_util::sync::CancellationToken;
 
 use super::events::{Change, EventWriter};
 use super::list::next_batch;
@@ -65,7 +66,7 @@ pub(crate) async fn watch(
     let timeout = Duration::from_secs(seconds.unwrap_or_else(|| fastrand::u64(USUAL_SECONDS)));
     let watch = Watch {
         cluster: cluster.clone(),
-        end: tokio::time::timeout(timeout, served.collection.lifetime.clone().cancelled_owned()).map(drop).boxed(),
+        end: end(cluster.store.clone(), served.collection.lifetime.clone(), timeout).boxed(),
         next_bookmark: options.allow_watch_bookmarks.then(|| Box::pin(tokio::time::sleep(BOOKMARK_EVERY))),
         prompts: request.head.extensions.get().cloned().filter(|_| options.allow_watch_bookmarks),
         announced: start,
@@ -80,6 +81,11 @@ pub(crate) async fn watch(
     };
     let events = stream::unfold(Box::new(watch), |mut watch| async { Some((watch.next().await?, watch)) });
     Ok(Reply::new(media_type, Content::Events(events.boxed())))
+}
+
+/// A server that has lost etcd would stay silent, so it sends its watchers on to another.
+fn end(store: Store, lifetime: CancellationToken, timeout: Duration) -> impl Future<Output = ()> {
+    tokio::time::timeout(timeout, async move { lifetime.run_until_cancelled(store.lost()).await }).map(drop)
 }
 
 /// A revision from the future comes from an earlier life of the store, so it is as gone as an old one.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use skeg_schema::{ANY, Schema};
-use skeg_store::{Key, Revision};
+use skeg_store::{Key, Revision, Store};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -58,6 +58,8 @@ pub(crate) struct Registry {
     current: RwLock<Arc<Catalog>>,
     /// Every change to a CRD up to this revision has taken effect.
     settled: watch::Sender<Revision>,
+    /// What is served agrees with the CRDs as they were at this revision, whether or not their names are settled.
+    loaded: watch::Sender<Revision>,
     /// Wakes the controller that moves `settled` on.
     pub(crate) awaited: Notify,
     stopping: CancellationToken,
@@ -69,7 +71,7 @@ impl Registry {
         let builtin = Arc::new(Catalog::builtin(&stopping));
         let offered = if workloads { builtin.clone() } else { Arc::new(builtin.without_workloads()) };
         let (current, settled) = (RwLock::new(offered.clone()), watch::Sender::new(Revision(0)));
-        Self { builtin, offered, current, settled, awaited: Notify::new(), stopping }
+        Self { builtin, offered, current, settled, loaded: watch::Sender::default(), awaited: Notify::new(), stopping }
     }
 
     /// What is served at this moment.
@@ -91,6 +93,16 @@ impl Registry {
     /// Serves these custom resources in place of the earlier ones.
     pub(crate) fn publish(&self, custom: impl Iterator<Item = Served>) {
         *self.current.write() = Arc::new(self.offered.with(custom));
+    }
+
+    pub(crate) fn mark_loaded(&self, revision: Revision) {
+        self.loaded.send_replace(revision);
+    }
+
+    /// Waits until the CRDs that `store` shows are served, which takes a moment when another server wrote them.
+    pub(crate) async fn catch_up(&self, store: &Store) {
+        let revision = store.last_change(&self.known(DEFINITIONS).collection.name);
+        let _ = self.loaded.subscribe().wait_for(|loaded| *loaded >= revision).await;
     }
 
     pub(crate) fn mark_settled(&self, revision: Revision) {

@@ -73,9 +73,8 @@ fn pick(claims: &mut Claims<'_>) -> Result<i64> {
 }
 
 pub(super) fn release(old: &Value, new: &Value, claims: &mut Claims<'_>) {
-    for port in ports_of(old).difference(&ports_of(new)) {
-        claims.give_up(key(*port), |_| true);
-    }
+    // The Service's own guard covers these claims, and etcd takes only so many guards.
+    claims.transaction.writes.extend(ports_of(old).difference(&ports_of(new)).map(|port| (key(*port), None)));
 }
 
 fn ports_of(service: &Value) -> HashSet<i64> {

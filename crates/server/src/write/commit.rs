@@ -1,7 +1,7 @@
 //! The last step of a write: the transaction.
 
 use skeg_core::{Reason, Status, Value};
-use skeg_store::{CommitError, Guard, Key, Revision, Transaction};
+use skeg_store::{CommitError, Guard, Key, Revision, StorageError, Transaction};
 
 use super::identity::Naming;
 use super::{Current, Write, delete};
@@ -101,8 +101,19 @@ pub(super) async fn submit(cluster: &Cluster, transaction: Transaction) -> Resul
     match cluster.store.commit(transaction).await {
         Ok(revision) => Ok(Some(revision)),
         Err(CommitError::Guard(_)) => Ok(None),
-        Err(error) => Err(Status::internal(error)),
+        Err(CommitError::Storage(error)) => Err(storage_failure(error)),
     }
+}
+
+/// None of these has a `Retry-After`, on which clients would repeat a write that may have happened.
+fn storage_failure(error: StorageError) -> Status {
+    let reason = match error {
+        StorageError::Unavailable(_) => Reason::ServiceUnavailable,
+        StorageError::TooLarge(_) => Reason::RequestEntityTooLarge,
+        StorageError::Uncertain(_) => Reason::Timeout,
+        StorageError::Closed | StorageError::Io(_) => return Status::internal(error),
+    };
+    Status::new(reason, error.to_string())
 }
 
 /// Edits a stored object outside the pipeline, where no client's write may go: no rules run, and no field gets an owner.

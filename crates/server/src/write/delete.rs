@@ -4,7 +4,7 @@ use std::mem::take;
 
 use futures_util::future::join_all;
 use skeg_core::time::{self, SignedDuration, Timestamp};
-use skeg_core::{Reason, Status, Value};
+use skeg_core::{Reason, Status, Str, Value};
 use skeg_store::{Guard, Key, Record, Revision, Transaction};
 
 use super::commit::{replace, submit};
@@ -37,19 +37,24 @@ pub(crate) async fn delete(
     options: &DeleteOptions,
     caller: Option<Caller<'_>>,
 ) -> Result<Deleted> {
-    delete_as(cluster, served, key, &key.name, options, caller).await
+    delete_as(cluster, served, key, None, options, caller).await
 }
 
+/// `listed` is the object as a list showed it, if the request is for a collection.
 async fn delete_as(
     cluster: &Cluster,
     served: &Served,
     key: &Key,
-    requested_name: &str,
+    listed: Option<&Record>,
     options: &DeleteOptions,
     caller: Option<Caller<'_>>,
 ) -> Result<Deleted> {
+    let uid = |record: &Record| served.peek(record.bytes()).scalar("metadata.uid");
+    // A namesake that came after the list, perhaps through another server, is not what was meant.
+    let is_meant =
+        |record: &Record| listed.is_none_or(|it| it.revision() == record.revision() || uid(it) == uid(record));
     loop {
-        let stored = Object::from(cluster.store.get(key).ok_or_else(|| served.not_found(&key.name))?);
+        let stored = Object::from(cluster.store.get(key).filter(is_meant).ok_or_else(|| served.not_found(&key.name))?);
         let mut object = served.unpack(&stored)?;
         check_preconditions(served, &object, options)?;
         let mut transaction = Transaction::default();
@@ -61,7 +66,7 @@ async fn delete_as(
                 served,
                 subresource: "",
                 namespace: &key.namespace,
-                name: requested_name.into(),
+                name: if listed.is_some() { Str::default() } else { key.name.clone() },
                 operation: Operation::Delete(options),
                 old: &object,
                 dry_run: options.is_dry_run(),
@@ -102,8 +107,8 @@ pub(crate) async fn delete_all(
     caller: Option<Caller<'_>>,
 ) -> Result<()> {
     for batch in records.chunks(AT_ONCE) {
-        let keys = Vec::from_iter(batch.iter().map(|record| served.collection.key(record.namespace(), record.name())));
-        let outcomes = join_all(keys.iter().map(|key| delete_as(cluster, served, key, "", options, caller))).await;
+        let outcomes =
+            join_all(batch.iter().map(|it| delete_as(cluster, served, it.key(), Some(it), options, caller))).await;
         if let Some(failure) = outcomes.into_iter().filter_map(Result::err).find(|status| !status.is(Reason::NotFound))
         {
             return Err(failure);

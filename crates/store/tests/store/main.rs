@@ -13,7 +13,8 @@ mod watches;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use skeg_store::{Event, Key, Limits, Page, Record, Revision, Scope, Store, Transaction, Watcher};
+use skeg_store::{Etcd, Event, Key, Limits, Page, Record, Revision, Scope, Store, Transaction, Watcher};
+use skeg_test_etcd::EtcdCluster;
 
 /// Remembers only the last batch.
 const FORGETFUL: Limits = Limits { log_bytes: 0, log_age: Duration::MAX };
@@ -23,6 +24,13 @@ async fn on_each_backend(limits: Limits, test: impl AsyncFn(Store)) {
     let folder = tempfile::tempdir().unwrap();
     test(Store::memory(limits)).await;
     test(Store::disk(folder.path(), limits).unwrap()).await;
+    if let Some(cluster) = EtcdCluster::start(1, &[]) {
+        test(Store::etcd(&at(cluster.urls()), limits).await.unwrap()).await;
+    }
+}
+
+fn at(servers: Vec<String>) -> Etcd {
+    Etcd { servers, ..Etcd::default() }
 }
 
 /// From `collection/namespace/name`.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fastrand::Rng;
-use skeg_store::{Guard, Limits, Page, ReadError, Record, Revision, Scope, Store, Transaction};
+use skeg_store::{Etcd, Guard, Limits, Page, ReadError, Record, Revision, Scope, Store, Transaction};
+use skeg_test_etcd::EtcdCluster;
 
-use crate::{drain, key, scope};
+use crate::{at, drain, key, scope};
 
 const LIMITS: Limits = Limits { log_bytes: 200_000, log_age: Duration::MAX };
 
@@ -118,5 +119,15 @@ async fn a_store_on_disk_agrees_with_the_model_across_restarts() {
             open()
         })
         .await;
+    }
+}
+
+#[tokio::test]
+async fn a_store_in_etcd_agrees_with_the_model_across_restarts() {
+    let Some(cluster) = EtcdCluster::start(1, &[]) else { return };
+    for seed in 6..8 {
+        let etcd = Etcd { prefix: format!("/{seed}"), ..at(cluster.urls()) };
+        let open = async || Store::etcd(&etcd, LIMITS).await.unwrap();
+        agrees_with_the_model(seed, open().await, async |_| open().await).await;
     }
 }

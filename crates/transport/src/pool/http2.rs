@@ -109,10 +109,10 @@ impl hyper::body::Body for Download {
     type Error = h2::Error;
 
     fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, h2::Error>>> {
-        Poll::Ready(ready!(self.stream.poll_data(cx)).map(|chunk| {
-            let chunk = chunk?;
-            self.stream.flow_control().release_capacity(chunk.len())?;
-            Ok(Frame::data(chunk))
-        }))
+        let Some(chunk) = ready!(self.stream.poll_data(cx)?) else {
+            return self.stream.poll_trailers(cx).map(|trailers| Some(trailers.transpose()?.map(Frame::trailers)));
+        };
+        self.stream.flow_control().release_capacity(chunk.len())?;
+        Poll::Ready(Some(Ok(Frame::data(chunk))))
     }
 }

@@ -44,12 +44,14 @@ pub struct Route {
     pub proxy: Option<Proxy>,
     /// How often an HTTP/2 connection is pinged. It is closed if the answer takes half as long.
     pub ping_interval: Duration,
+    /// Whether an `http` server is known to speak HTTP/2.
+    pub cleartext_http2: bool,
 }
 
 impl Route {
     /// The direct way to `server`.
     pub fn new(server: Uri, tls: ClientTls) -> Self {
-        Self { server, tls, server_name: None, proxy: None, ping_interval: KEEPALIVE }
+        Self { server, tls, server_name: None, proxy: None, ping_interval: KEEPALIVE, cleartext_http2: false }
     }
 
     pub(super) async fn open(&self) -> Result<(Socket, Protocol), BoxError> {
@@ -59,7 +61,7 @@ impl Route {
                 None => tcp(self.server.clone()).await?,
             };
             if !is_https(&self.server) {
-                return Ok((socket, Protocol::Http1));
+                return Ok((socket, if self.cleartext_http2 { Protocol::Http2 } else { Protocol::Http1 }));
             }
             let name = self.server_name.as_deref().or(self.server.host());
             secure(socket, name, &self.tls, &[b"h2", b"http/1.1"]).await

@@ -98,6 +98,10 @@ impl Standard {
 
     async fn attempt(&self, task: &Task) -> Result<()> {
         let cluster = &*self.cluster;
+        // Or the objects of a CRD that another server has just taken in would be overlooked.
+        if cluster.store.is_shared() {
+            cluster.registry.catch_up(&cluster.store).await;
+        }
         match task {
             Task::Collect(key) => garbage::collect(self, key).await,
             Task::ResolveKinds => {

@@ -85,11 +85,14 @@ async fn clear(cluster: &Cluster, served: &Served, namespace: &Value, remains: &
 
 /// The Pods are gone, so no claim is in use. The controller that would say so is not part of this server.
 async fn release_claims(cluster: &Cluster, served: &Served, claims: &[Record]) -> Result<()> {
-    let release = |claim: &mut Value| {
-        claim.make_at("metadata.finalizers").make_list().retain(|finalizer| *finalizer != CLAIM_PROTECTION);
-        Ok(())
-    };
     for claim in claims.iter().filter(|claim| served.is_terminating(claim.bytes())) {
+        let uid = served.peek(claim.bytes()).scalar("metadata.uid");
+        let release = |current: &mut Value| {
+            if uid.as_deref() == Some(current.uid()) {
+                current.make_at("metadata.finalizers").make_list().retain(|finalizer| *finalizer != CLAIM_PROTECTION);
+            }
+            Ok(())
+        };
         unless_gone(Write::own(cluster, served, claim.namespace(), claim.name()).run(Change::Edit(&release)).await)?;
     }
     Ok(())
