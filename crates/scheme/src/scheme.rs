@@ -133,6 +133,13 @@ impl Scheme {
     }
 }
 
+/// A scheme without any type.
+impl Default for Scheme {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
 impl fmt::Debug for Scheme {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.kinds()).finish()

@@ -19,6 +19,9 @@ pub use skeg_client::{Api, Client, Config, Error, Result};
 #[doc(inline)]
 pub use skeg_custom as custom;
 pub use skeg_custom::{CustomResource, Schema};
+#[cfg(feature = "server")]
+#[doc(inline)]
+pub use skeg_embedded as server;
 #[doc(inline)]
 pub use skeg_runtime as runtime;
 pub use skeg_runtime::{Informer, Informers};

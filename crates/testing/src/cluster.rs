@@ -3,23 +3,27 @@ use std::sync::Arc;
 use std::{env, fmt};
 
 use skeg_client::Client;
+use skeg_embedded::{Builder, Server};
+use skeg_runtime::Informers;
+use skeg_scheme::Scheme;
 use tower::layer::layer_fn;
 
 use crate::own::Own;
 use crate::real::{ForeignCrd, Real};
 use crate::tap::{End, Tap};
-use crate::{Fault, HeldWatches, Injected, Request, Result};
+use crate::{Error, Fault, HeldWatches, Injected, Request, Result};
 
 /// A whole API server for one test, in its process and on its runtime. Dropping it leaves nothing behind.
 pub struct TestCluster {
     client: Client,
     plain: Client,
     pub(crate) installer: Client,
-    tap: Arc<Tap>,
-    backend: Backend,
+    pub(crate) informers: Informers,
+    pub(crate) tap: Arc<Tap>,
+    pub(crate) backend: Backend,
 }
 
-enum Backend {
+pub(crate) enum Backend {
     Own(Own),
     Real(Real),
 }
@@ -35,9 +39,23 @@ impl TestCluster {
 
     /// Starts a server, whatever the environment says.
     pub async fn in_process() -> Result<Self> {
-        let own = Own::start().await?;
-        let plain = Client::from_service(own.service());
-        Ok(Self::new(plain.clone(), plain, Backend::Own(own)))
+        Self::serving(Server::builder(Scheme::default()).workloads()).await
+    }
+
+    /// Starts a server with kinds, functions or settings of your own.
+    pub async fn serving(server: Builder) -> Result<Self> {
+        Ok(Self::of(server.start().await?))
+    }
+
+    /// Starts another server with a copy of this one's objects, so that a costly set-up is done once.
+    ///
+    /// It has none of this one's controllers, faults or requests. It runs on the current runtime, and this one's may
+    /// have ended.
+    pub async fn fork(&self) -> Result<Self> {
+        match &self.backend {
+            Backend::Own(own) => Ok(Self::of(own.server.fork().await?)),
+            Backend::Real(_) => Err(Error::ForkOfRealCluster),
+        }
     }
 
     /// Uses the real cluster of a kubeconfig's current context.
@@ -51,9 +69,18 @@ impl TestCluster {
         Ok(Self::new(guarded(ForeignCrd::Refuse), guarded(ForeignCrd::Keep), Backend::Real(real)))
     }
 
+    fn of(server: Server) -> Self {
+        Self::new(server.client(), server.client(), Backend::Own(Own::new(server)))
+    }
+
     fn new(plain: Client, installer: Client, backend: Backend) -> Self {
         let tap = Arc::<Tap>::default();
-        Self { client: plain.with_layer(layer_fn(|server| tap.around(server))), plain, installer, tap, backend }
+        let client = plain.with_layer(layer_fn(|server| tap.around(server)));
+        let informers = Informers::new(match &backend {
+            Backend::Own(own) => own.prompted(&client),
+            Backend::Real(_) => client.clone(),
+        });
+        Self { client, plain, installer, informers, tap, backend }
     }
 
     /// Whether this is a real cluster, rather than a server of the test's own.
@@ -76,17 +103,14 @@ impl TestCluster {
     /// Their requests are listed, and meet the faults. A real cluster's kubeconfig is returned as it is.
     pub fn kubeconfig(&self) -> Result<PathBuf> {
         match &self.backend {
-            Backend::Own(own) => own.kubeconfig(self.tap.around(own.service())),
+            Backend::Own(own) => own.kubeconfig(self.tap.around(own.server.service())),
             Backend::Real(real) => Ok(real.kubeconfig.clone()),
         }
     }
 
-    /// Waits until the server's own controllers have acted on every change so far.
-    pub async fn settled(&self) -> Result<()> {
-        if let Backend::Own(own) = &self.backend {
-            own.server.idle().await;
-        }
-        Ok(())
+    /// The informers that the controllers share, and that [`settled`](Self::settled) waits for.
+    pub fn informers(&self) -> Informers {
+        self.informers.clone()
     }
 
     /// Every attempt at a request about objects so far, in the order in which they began.

@@ -2,7 +2,6 @@ use std::io;
 use std::path::PathBuf;
 
 use skeg_scheme::CrdError;
-use skeg_server::StartError;
 use tower::BoxError;
 
 /// The outcome of something that a test asks of its cluster.
@@ -20,7 +19,13 @@ pub enum Error {
     Crd(#[from] CrdError),
     /// The server did not start.
     #[error(transparent)]
-    Start(#[from] StartError),
+    Start(#[from] skeg_embedded::Error),
+    /// A real cluster cannot be copied.
+    #[error("a real cluster cannot be forked; start this test's cluster with TestCluster::in_process")]
+    ForkOfRealCluster,
+    /// Something is still going on. The text says what.
+    #[error("the cluster does not settle: {0}")]
+    Unsettled(String),
     /// A CRD is stored, but its kind is not served.
     #[error("the CRD {name} is not served: {why}")]
     NotServed {

@@ -21,6 +21,7 @@ mod install;
 mod own;
 mod real;
 mod request;
+mod settle;
 mod tap;
 
 pub use cluster::TestCluster;

@@ -2,18 +2,19 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::thread;
 
 use futures_util::{FutureExt, stream};
 use parking_lot::Mutex;
-use skeg_client::{Body, Service};
-use skeg_core::User;
-use skeg_server::{Config, Credentials, Server};
-use skeg_store::{Limits, Store};
-use skeg_transport::{Authority, Listener, Peer};
+use skeg_client::{Body, Client, Service};
+use skeg_embedded::Server;
+use skeg_server::{BookmarkAt, Credentials};
+use skeg_store::Revision;
+use skeg_transport::{Authority, Listener};
 use tempfile::TempDir;
+use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
+use tower::util::MapRequestLayer;
 use tower::{BoxError, ServiceExt};
 
 use crate::{Error, Result};
@@ -22,6 +23,7 @@ const LOOPBACK: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCA
 
 pub(crate) struct Own {
     pub(crate) server: Server,
+    pub(crate) bookmarks: watch::Sender<Revision>,
     port: Mutex<Option<Port>>,
 }
 
@@ -33,19 +35,16 @@ struct Port {
 }
 
 impl Own {
-    pub(crate) async fn start() -> Result<Self> {
-        let server = Server::start(Store::memory(Limits::default()), Config::default()).await?;
-        Ok(Self { server, port: Mutex::default() })
+    pub(crate) fn new(server: Server) -> Self {
+        Self { server, bookmarks: watch::Sender::default(), port: Mutex::default() }
     }
 
-    /// Requests are the admin's, unless they carry a peer.
-    pub(crate) fn service(&self) -> Service {
-        let user = User { name: "admin".into(), groups: vec!["system:masters".into()], ..User::default() };
-        let admin = Arc::new(Peer { address: LOOPBACK, user: Some(user), has_certificate: true });
-        let handler = self.server.handler();
-        Service::new(tower::service_fn(move |request: http::Request<Body>| {
-            let peer = request.extensions().get().unwrap_or(&admin).clone();
-            handler.handle(request, peer).map(|response| Ok(response.map(Body::new)))
+    /// A client whose watches announce each revision that is put in `bookmarks`.
+    pub(crate) fn prompted(&self, client: &Client) -> Client {
+        let prompts = BookmarkAt(self.bookmarks.subscribe());
+        client.with_layer(MapRequestLayer::new(move |mut request: http::Request<Body>| {
+            request.extensions_mut().insert(prompts.clone());
+            request
         }))
     }
 

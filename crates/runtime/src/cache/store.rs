@@ -67,7 +67,7 @@ impl Store {
     }
 
     /// The objects of one namespace or of all, in the order of their keys.
-    pub(super) fn within(&self, namespace: Option<&str>) -> Vec<Cached> {
+    pub(crate) fn within(&self, namespace: Option<&str>) -> Vec<Cached> {
         self.select(namespace, |_| true)
     }
 

@@ -110,6 +110,18 @@ impl Informers {
         self.all().iter().filter(|it| !it.has_passed(revision)).map(|it| it.store.resource.to_string()).collect()
     }
 
+    /// Names each informer whose cache is older than what `client` lists now.
+    #[doc(hidden)]
+    pub async fn behind_lists(&self, client: &Client) -> Result<Vec<String>> {
+        let mut behind = Vec::new();
+        for informer in self.all() {
+            if !informer.is_current(client).await? {
+                behind.push(informer.store.resource.to_string());
+            }
+        }
+        Ok(behind)
+    }
+
     fn all(&self) -> Vec<Arc<Running>> {
         self.running.lock().iter().filter_map(Weak::upgrade).collect()
     }

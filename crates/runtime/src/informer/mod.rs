@@ -11,6 +11,7 @@ mod progress;
 mod selection;
 mod shared;
 mod source;
+mod survey;
 
 use std::fmt;
 use std::marker::PhantomData;

@@ -1,6 +1,7 @@
 //! `TestCluster` as a test meets it. What uses `TestCluster::start` holds on a real cluster too.
 
 mod faults;
+mod forks;
 mod installing;
 mod real;
 mod requests;
