@@ -85,12 +85,22 @@ where
             .serve_connection(TokioIo::new(cork.clone()), service);
         cork.drive(shutdown.watch(connection)).await?.map_err(io::Error::other)
     } else {
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(HEADER_TIMEOUT)
-            .serve_connection(TokioIo::new(stream), service);
-        shutdown.watch(connection).await.map_err(io::Error::other)
+        shutdown.watch(http1().serve_connection(TokioIo::new(stream), service)).await.map_err(io::Error::other)
     }
+}
+
+pub(crate) async fn serve_plain<H>(tcp: TcpStream, handler: H, shutdown: Watcher) -> io::Result<()>
+where
+    H: Fn(&Request<Incoming>) -> Response<crate::Body>,
+{
+    let service = service_fn(move |request| std::future::ready(Ok::<_, Infallible>(handler(&request))));
+    shutdown.watch(http1().serve_connection(TokioIo::new(tcp), service)).await.map_err(io::Error::other)
+}
+
+fn http1() -> http1::Builder {
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    builder
 }
 
 async fn handshake(tcp: TcpStream, tls: &ServerTls) -> io::Result<Stream> {

@@ -13,6 +13,6 @@ mod tls;
 pub use body::Body;
 pub use client::{Client, RequestError, causes};
 pub use connection::Peer;
-pub use listener::Listener;
+pub use listener::{Listener, Plain};
 pub use pool::{Pool, Proxy, ProxyError, Route, SendError};
 pub use tls::{Authority, ClientTls, Identity, PublicKey, ServerTls, ServingCertificate, SigningKey, TlsError};
