@@ -24,7 +24,7 @@ mod resource;
 mod rest;
 mod wire;
 
-pub use api::{Api, Call, List, Patch, Propagation, RawList, verb};
+pub use api::{Api, Call, List, Patch, Propagation, RawList, rebase, verb};
 pub use client::{Client, Service};
 pub use config::{
     Config, ConfigError, Credentials, Exec, Impersonation, Interactive, Kubeconfig, Oidc, Overrides, Pem, Secret, Trust,

@@ -111,6 +111,19 @@ impl<K: Clone + Eq + Hash> Queue<K> {
         });
     }
 
+    /// Makes ready each key that is backing off after a failure.
+    pub fn retry_now(&self) {
+        self.unless_closed(|schedule| {
+            let failed = schedule.stages().into_iter().filter(|(_, stage)| matches!(stage, Stage::BackingOff(_)));
+            failed.for_each(|(key, _)| schedule.add(key, Priority::Change));
+        });
+    }
+
+    /// Whether no key is ready and no worker has one.
+    pub fn is_idle(&self) -> bool {
+        self.0.state.lock().schedule.is_idle()
+    }
+
     /// How many keys are waiting for a worker.
     pub fn depth(&self) -> usize {
         self.0.state.lock().schedule.ready()

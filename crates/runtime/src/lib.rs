@@ -10,10 +10,26 @@
 //! # Ok(()) }
 //! ```
 
+pub mod conditions;
+pub mod owners;
+
 mod cache;
+mod controller;
+mod election;
 mod informer;
+mod instance;
+mod manager;
+mod recorder;
+mod response;
+mod webhook;
 
 pub use cache::{Cached, Event, Index, Key, Lister, Objects, Origin};
+pub use controller::{Action, Context, Controller, ControllerBuilder, Reconciled, changed};
+pub use election::{LeaderElection, Leadership};
 pub use informer::{
     ApiSource, Changes, Events, Informer, Informers, Namespaces, Query, Selection, Source, Subscription,
 };
+pub use manager::{Manager, ManagerError, Pending, Running};
+pub use recorder::Recorder;
+pub use webhook::{Admission, Operation, ServingCertificate, WebhookServer, Webhooks};
+pub use {prometheus_client, skeg_queue as queue};

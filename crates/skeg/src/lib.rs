@@ -24,7 +24,7 @@ pub use skeg_custom::{CustomResource, Schema};
 pub use skeg_embedded as server;
 #[doc(inline)]
 pub use skeg_runtime as runtime;
-pub use skeg_runtime::{Informer, Informers};
+pub use skeg_runtime::{Action, Context, Controller, Informer, Informers, Manager, queue};
 #[doc(inline)]
 pub use skeg_scheme as scheme;
 pub use skeg_scheme::Scheme;

@@ -6,5 +6,9 @@ pub use skeg_client::{
     ResourceType, WatchEvent,
 };
 pub use skeg_custom::{CustomResource, Schema};
-pub use skeg_runtime::{Event, Index, Informer, Informers, Lister, Namespaces, Selection};
+pub use skeg_runtime::conditions::{self, Condition};
+pub use skeg_runtime::{
+    Action, Admission, Context, Controller, Event, Index, Informer, Informers, Key, Lister, Manager, Namespaces,
+    Selection, ServingCertificate, Webhooks,
+};
 pub use skeg_scheme::{Convert, Scheme};

@@ -31,6 +31,7 @@ pub use self::call::Call;
 pub use self::delete::Propagation;
 pub use self::list::{List, RawList};
 pub use self::patch::Patch;
+pub use self::rebase::rebase;
 use self::target::Target;
 use crate::{Client, RawObject, ResourceType, Result};
 

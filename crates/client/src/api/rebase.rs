@@ -5,7 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use skeg_core::{Map, Str, Value};
 
 /// `live` with the changes from `before` to `after`, where `before` is what a Rust type made of `live`.
-pub(super) fn rebase(live: &Value, before: &Value, after: Value) -> Value {
+#[doc(hidden)]
+pub fn rebase(live: &Value, before: &Value, after: Value) -> Value {
     match (live, before, after) {
         (_, _, after) if after == *before => live.clone(),
         (Value::Map(live), Value::Map(before), Value::Map(after)) => rebase_members(live, before, after).into(),

@@ -94,6 +94,10 @@ impl<K> Objects<K> {
         Ok(Self::new(&self.store, matching))
     }
 
+    pub(crate) fn without(self, is_hidden: impl Fn(&Cached) -> bool) -> Self {
+        Self::new(&self.store, self.objects.filter(|object| !is_hidden(object)).collect())
+    }
+
     /// The objects undecoded, which is enough for their names and other metadata.
     pub fn cached(self) -> impl ExactSizeIterator<Item = Cached> + use<K> {
         self.objects

@@ -1,3 +1,4 @@
 //! Informers and controllers, against a real server in this process.
 
+mod controllers;
 mod informers;
