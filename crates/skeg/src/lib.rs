@@ -43,3 +43,7 @@ struct CustomResourceGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scheme.md")]
 struct SchemeGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/informers.md")]
+struct InformerGuide;

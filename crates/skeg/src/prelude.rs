@@ -2,8 +2,8 @@
 
 pub use futures_util::{StreamExt as _, TryStreamExt as _};
 pub use skeg_client::{
-    Api, Client, Config, DynamicObject, Kind, List, ListOptions, ObjectMeta, Patch, Propagation, Resource, ResourceExt,
-    ResourceType, WatchEvent,
+    Api, Client, Config, DynamicObject, Kind, List, ListOptions, ObjectMeta, PartialObjectMeta, Patch, Propagation,
+    Resource, ResourceExt, ResourceType, WatchEvent,
 };
 pub use skeg_custom::{CustomResource, Schema};
 pub use skeg_runtime::conditions::{self, Condition};

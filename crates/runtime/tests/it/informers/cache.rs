@@ -1,7 +1,9 @@
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
 use serde::Deserialize;
 use serde_json::json;
-use skeg_client::{Error, PartialObjectMeta, ResourceExt, Status, WatchEvent};
+use skeg_client::{
+    DynamicObject, Error, GroupVersionKind, PartialObjectMeta, ResourceExt, ResourceType, Status, WatchEvent,
+};
 use skeg_runtime::{Key, Selection};
 
 use super::script::{Script, raw};
@@ -147,6 +149,38 @@ async fn an_object_that_does_not_decode_is_reported_once_and_is_not_taken_for_de
     assert_eq!(*errors.lock(), [report]);
     assert_eq!(lister.get("n", "a").unwrap_err().to_string(), report);
     assert_eq!(lister.len(), 2);
+}
+
+#[tokio::test]
+async fn a_custom_object_that_does_not_fit_its_type_stops_no_other() {
+    #[derive(Deserialize)]
+    struct Dial {
+        level: u8,
+    }
+    let mut setting = Setting::anywhere().await;
+    let (errors, namespace) = (errors_of(&mut setting.informers), &setting.namespace);
+    let group = format!("{namespace}.example.com");
+    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"level": {"type": "integer"}}}});
+    let crd = json!({"metadata": {"name": format!("dials.{group}")}, "spec": {
+        "group": group, "scope": "Namespaced", "names": {"kind": "Dial", "plural": "dials"},
+        "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}]}});
+    setting.cluster.install_crd(&serde_json::from_value(crd).unwrap()).await.unwrap();
+    let gvk = GroupVersionKind { group: group.into(), version: "v1".into(), kind: "Dial".into() };
+    let resource = ResourceType { gvk, plural: "dials".into(), namespaced: true };
+    let api = setting.cluster.client().dynamic(&resource, Some(namespace));
+    for (name, level) in [("bad", -5), ("good", 10)] {
+        api.create(&DynamicObject::new(name, &(&resource).into()).data(json!({"level": level}))).await.unwrap();
+    }
+
+    let dials = setting.informers.dynamic(&resource, Selection::all()).cast::<Dial>();
+    soon(dials.synced()).await.unwrap();
+    assert_eq!(Vec::from_iter(dials.lister().list().map(|dial| dial.level)), [10]);
+    assert_eq!(Vec::from_iter(dials.lister().list().cached().map(|dial| dial.generation())), [1, 1]);
+    assert!(
+        errors
+            .lock()
+            .contains(&format!(r#"cannot decode "{namespace}/bad": level: invalid value: integer, expected u8"#))
+    );
 }
 
 #[tokio::test]
