@@ -1,9 +1,13 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use skeg_client::Status;
-use skeg_runtime::{ApiSource, Selection};
+use skeg_client::{Client, Config, Status};
+use skeg_runtime::{ApiSource, Informers, Selection};
 use skeg_testing::{Fault, Request, Verb};
+use tokio::io::copy_bidirectional;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use super::{Setting, catch_up, drain, errors_of, names, next, ours, put, soon};
@@ -48,6 +52,31 @@ async fn a_broken_or_silent_watch_resumes_without_a_list() {
     assert_eq!(next(&mut events, 1).await, "a:red>blue");
     assert_eq!(start.elapsed().as_secs(), 90);
     assert_eq!(setting.reads(), "stream watch watch");
+}
+
+#[tokio::test]
+async fn a_proxy_that_stops_forwarding_without_closing_is_got_round() {
+    let mut setting = Setting::in_process().await;
+    let mut config = Config::from_kubeconfig(setting.cluster.kubeconfig().unwrap()).unwrap();
+    let (proxy, freeze) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::new(Notify::new()));
+    let (server, frozen) = (config.server.authority().unwrap().to_string(), freeze.clone());
+    config.server = format!("https://{}", proxy.local_addr().unwrap()).parse().unwrap();
+    config.ping_interval = Duration::from_secs(1);
+    tokio::spawn(async move {
+        let mut kept_open = Vec::new();
+        loop {
+            let (mut near, mut far) = (proxy.accept().await.unwrap().0, TcpStream::connect(&server).await.unwrap());
+            tokio::select! {
+                biased;
+                () = frozen.notified() => kept_open.push((near, far)),
+                _ = copy_bidirectional(&mut near, &mut far) => {}
+            }
+        }
+    });
+    setting.informers = Informers::new(Client::new(config).await.unwrap());
+    let informer = setting.synced().await;
+    freeze.notify_one();
+    catch_up(&informer, &put(&setting.maps, "a", "red").await).await;
 }
 
 #[tokio::test(start_paused = true)]
