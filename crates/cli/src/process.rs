@@ -6,10 +6,6 @@ use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 
 pub(crate) fn run(server: impl Future<Output = Result<()>>) -> Result<()> {
-    // Each HTTP/1.1 watch holds a file descriptor, and the usual soft limit is 1024 or less.
-    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
-        tracing::warn!("cannot raise the limit on open files: {error}");
-    }
     let runtime = Runtime::new().context("cannot start threads")?;
     let outcome = runtime.block_on(async {
         // A write past the limit on file sizes would kill the process. Once caught, it fails as on a full disk.

@@ -11,6 +11,7 @@ use crate::flags::Serve;
 use crate::process::termination;
 
 pub(crate) async fn run(flags: Serve) -> Result<()> {
+    flags.settings.logging.start();
     let mut config = flags.settings.config()?;
     let (options, etcd) = (flags.storage.options()?, flags.etcd.etcd()?);
     let home = Home::open(&flags.storage.data_dir)?;

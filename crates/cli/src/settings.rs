@@ -12,6 +12,8 @@ use skeg_server::{AdmissionPlugins, Config, Credentials};
 use skeg_transport::{Authority, Listener};
 
 use crate::access::Access;
+use crate::capacity::CapacityFlags;
+use crate::logging::Logging;
 
 #[derive(Args)]
 pub(crate) struct Settings {
@@ -53,6 +55,12 @@ pub(crate) struct Settings {
 
     #[command(flatten)]
     access: Access,
+
+    #[command(flatten)]
+    capacity: CapacityFlags,
+
+    #[command(flatten)]
+    pub logging: Logging,
 }
 
 impl Settings {
@@ -62,6 +70,7 @@ impl Settings {
             service_cluster_ip_range: self.service_cluster_ip_range.clone(),
             allow_privileged: self.allow_privileged,
             event_ttl: self.event_ttl,
+            capacity: self.capacity.capacity(),
             admission_plugins: AdmissionPlugins::new(&self.enable_admission_plugins, &self.disable_admission_plugins)?,
             ..self.access.config()?
         })
@@ -73,8 +82,13 @@ impl Settings {
     }
 
     pub(crate) fn listen(&self, credentials: &Credentials) -> Result<Listener> {
+        // Each HTTP/1.1 watch holds a file descriptor, and the usual soft limit is 1024 or less.
+        if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+            tracing::warn!("cannot raise the limit on open files: {error}");
+        }
         let address = SocketAddr::new(self.bind_address, self.secure_port);
-        Listener::bind(address, credentials.tls.clone()).map_err(|error| {
+        let listener = Listener::bind(address, credentials.tls.clone());
+        listener.map(|listener| listener.max_connections(self.capacity.max_connections)).map_err(|error| {
             let advice = match error.kind() {
                 ErrorKind::AddrInUse => {
                     "stop what is listening there, or pass another --secure-port (0 picks a free one)"
@@ -87,7 +101,7 @@ impl Settings {
     }
 }
 
-fn positive_duration(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn positive_duration(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().filter(SignedDuration::is_positive);
     duration.map(SignedDuration::unsigned_abs).ok_or("expected a positive duration, such as 90s or 1h30m")
 }

@@ -6,6 +6,8 @@ use crate::access::{MASTERS, Rbac};
 use crate::accounts::Issuer;
 use crate::admission::Chain;
 use crate::cache::Cache;
+use crate::load::Load;
+use crate::metrics::Metrics;
 use crate::read::FrameKey;
 use crate::registry::Registry;
 use crate::services::ServiceRanges;
@@ -22,6 +24,8 @@ pub(crate) struct Cluster {
     pub(crate) service_ranges: ServiceRanges,
     pub(crate) rbac: Rbac,
     pub(crate) issuer: Issuer,
+    pub(crate) load: Load,
+    pub(crate) metrics: Metrics,
     /// Who the server's own writes come from.
     pub(crate) own_user: User,
     /// Watch events as sent, so that each is encoded once however many watch it.
@@ -39,6 +43,8 @@ impl Cluster {
             registry,
             rbac: Rbac::default(),
             issuer: Issuer::new(config.service_accounts.clone()),
+            load: Load::new(config.capacity),
+            metrics: Metrics::new(),
             config,
             service_ranges,
             own_user: User { name: "system:apiserver".into(), groups: vec![MASTERS.into()], ..User::default() },

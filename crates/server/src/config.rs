@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::{AdmissionPlugins, Audit, Extensions, ServiceAccounts, Tokens};
+use crate::{AdmissionPlugins, Audit, Capacity, Extensions, ServiceAccounts, Tokens};
 
 /// What a [`Server`](crate::Server) can be told. The defaults are those of `skeg serve`.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub struct Config {
     pub event_ttl: Duration,
     /// Which controllers run inside the server.
     pub controllers: Controllers,
+    /// How much is done at once, and for how long.
+    pub capacity: Capacity,
     /// Which admission plugins run.
     pub admission_plugins: AdmissionPlugins,
     /// Whether Pods, Services, Nodes, volumes and all that goes with running containers are served.
@@ -69,6 +71,7 @@ impl Default for Config {
             allow_privileged: true,
             event_ttl: Duration::from_secs(3600),
             controllers: Controllers::All,
+            capacity: Capacity::default(),
             admission_plugins: AdmissionPlugins::default(),
             workloads: true,
             extensions: Extensions::default(),

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 use std::pin::Pin;
+use std::sync::Arc;
+use std::task::Waker;
 
 use bytes::Bytes;
 use flate2::Compression;
@@ -10,8 +12,11 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header};
 use http_body_util::{Either, Full, StreamBody};
 use hyper::body::Frame;
+use parking_lot::Mutex;
 use skeg_codec::{Format, json};
-use skeg_core::{Status, Value};
+use skeg_core::{Reason, Status, Value};
+use tokio::task::JoinSet;
+use tokio::time::Instant;
 
 use crate::Result;
 use crate::request::Request;
@@ -30,6 +35,7 @@ pub(crate) struct Reply {
     code: u16,
     headers: HeaderMap,
     content: Content,
+    deadline: Option<Instant>,
 }
 
 pub(crate) enum Content {
@@ -45,7 +51,7 @@ impl Reply {
         let mut headers = HeaderMap::new();
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache, private"));
-        Self { code: 200, headers, content }
+        Self { code: 200, headers, content, deadline: None }
     }
 
     pub(crate) fn whole(media_type: &'static str, body: impl Into<Bytes>) -> Self {
@@ -58,7 +64,7 @@ impl Reply {
 
     /// Caches lay these headers over those that they have, and kubectl reads discovery by its cached `Content-Type`.
     pub(crate) fn not_modified() -> Self {
-        Self { code: 304, headers: HeaderMap::new(), content: Content::Whole(Bytes::new()) }
+        Self { code: 304, headers: HeaderMap::new(), content: Content::Whole(Bytes::new()), deadline: None }
     }
 
     /// A document that is no stored object, as JSON or, if that is asked for, YAML.
@@ -128,6 +134,11 @@ impl Reply {
         self
     }
 
+    /// Breaks a streamed body off at `deadline`.
+    pub(crate) fn until(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
     pub(crate) fn into_response(mut self, request: &Request) -> Response<Body> {
         for warning in warning_headers(request.warnings.take()) {
             self.headers.append(header::WARNING, warning);
@@ -144,10 +155,11 @@ impl Reply {
         }
         let streamed = |chunks: Streamed<Bytes>| {
             let chunks = if compress { gzip(chunks) } else { chunks };
+            let chunks = if let Some(deadline) = self.deadline { until(deadline, chunks) } else { chunks };
             Either::Right(StreamBody::new(chunks.map_ok(Frame::data).boxed()))
         };
         let mut response = Response::new(match self.content {
-            Content::Whole(body) if compress => streamed(stream::iter([Ok(body)]).boxed()),
+            Content::Whole(body) if compress => Either::Left(Full::new(gzip_whole(&body))),
             Content::Whole(body) => Either::Left(Full::new(body)),
             Content::Chunks(chunks) | Content::Events(chunks) => streamed(chunks),
         });
@@ -155,6 +167,35 @@ impl Reply {
         *response.headers_mut() = self.headers;
         response
     }
+}
+
+pub(crate) fn timed_out() -> Status {
+    Status::new(Reason::Timeout, "Timeout: request did not complete within the allotted timeout")
+}
+
+/// Nothing polls a body that its client has stopped reading, so it takes another task to free what that holds.
+fn until(deadline: Instant, chunks: Streamed<Bytes>) -> Streamed<Bytes> {
+    let (shared, mut timer) = (Arc::new(Mutex::new((chunks, Waker::noop().clone()))), JoinSet::new());
+    let watched = Arc::downgrade(&shared);
+    timer.spawn(async move {
+        tokio::time::sleep_until(deadline).await;
+        if let Some(shared) = watched.upgrade() {
+            let (chunks, reader) = &mut *shared.lock();
+            *chunks = stream::iter([Err(timed_out())]).boxed();
+            reader.wake_by_ref();
+        }
+    });
+    Box::pin(stream::poll_fn(move |context| {
+        let ((chunks, reader), _timer) = (&mut *shared.lock(), &timer);
+        reader.clone_from(context.waker());
+        chunks.poll_next_unpin(context)
+    }))
+}
+
+/// A stream would keep its encoder, which is larger than most bodies, for as long as a client does not read.
+fn gzip_whole(body: &[u8]) -> Bytes {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(body).and_then(|()| encoder.finish()).expect("a vector takes any write").into()
 }
 
 fn gzip(chunks: Streamed<Bytes>) -> Streamed<Bytes> {

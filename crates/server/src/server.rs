@@ -1,7 +1,5 @@
-use std::error::Error;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use skeg_core::Status;
 use skeg_store::Store;
 use skeg_transport::{Listener, Peer};
@@ -9,7 +7,7 @@ use skeg_transport::{Listener, Peer};
 use crate::cluster::Cluster;
 use crate::controllers::Running;
 use crate::services::ServiceRanges;
-use crate::{Body, Config, filters};
+use crate::{Body, Config, RequestBody, filters};
 
 /// An API server that is ready to answer. Dropping it stops its background work and ends its watches.
 pub struct Server {
@@ -75,14 +73,11 @@ pub struct Handler(pub(crate) Arc<Cluster>);
 
 impl Handler {
     /// Answers one request from `peer`, whose user counts as authenticated.
-    pub fn handle<B>(
+    pub fn handle<B: RequestBody>(
         &self,
         request: http::Request<B>,
         peer: Arc<Peer>,
-    ) -> impl Future<Output = http::Response<Body>> + use<B>
-    where
-        B: hyper::body::Body<Data = Bytes, Error: Into<Box<dyn Error + Send + Sync>>> + Unpin,
-    {
+    ) -> impl Future<Output = http::Response<Body>> + use<B> {
         filters::handle(self.0.clone(), request, peer)
     }
 }

@@ -128,6 +128,11 @@ impl Store {
         self.pipeline.state.read().get(key).cloned()
     }
 
+    /// How many objects `collection` has.
+    pub fn count(&self, collection: &str) -> usize {
+        self.pipeline.state.read().collections.get(collection).map_or(0, |collection| collection.records.len())
+    }
+
     /// One page of the records in `scope` that `keep` accepts.
     ///
     /// `keep` runs while the store is locked for reading, so it must be quick and must not use the store.

@@ -7,7 +7,6 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use http::{Request, Response};
 use hyper::body::{Body, Incoming};
 use hyper::server::conn::{http1, http2};
@@ -21,6 +20,7 @@ use tokio::time::timeout;
 use tokio_rustls::server::TlsStream;
 
 use crate::ServerTls;
+use crate::backlog::{Backlog, Metered};
 use crate::cork::Cork;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -33,8 +33,9 @@ const MAX_STREAMS: u32 = 1000;
 /// The connection's window is the larger, so that a few bodies that nobody reads cannot stall the rest.
 const STREAM_WINDOW: u32 = 1 << 20;
 const CONNECTION_WINDOW: u32 = 8 << 20;
-const MAX_FRAME: u32 = 256 << 10;
-const MAX_HEADERS: u32 = 256 << 10;
+/// A client needs no credentials to have this much kept for it.
+const MAX_FRAME: u32 = 64 << 10;
+const MAX_HEADERS: u32 = 64 << 10;
 
 /// The first byte of every TLS connection.
 const TLS_HANDSHAKE: u8 = 0x16;
@@ -59,18 +60,25 @@ pub(crate) async fn serve<H, F, B>(
     address: SocketAddr,
     tls: ServerTls,
     handler: H,
+    backlog: Arc<Backlog>,
     shutdown: Watcher,
 ) -> io::Result<()>
 where
-    H: Fn(Request<Incoming>, Arc<Peer>) -> F + Send + 'static,
+    H: Fn(Request<Incoming>, Arc<Peer>) -> F + Clone + Send + 'static,
     F: Future<Output = Response<B>> + Send + 'static,
-    B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
+    B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + Unpin + 'static,
 {
     let stream = timeout(HANDSHAKE_TIMEOUT, handshake(tcp, &tls)).await??;
     let chain = stream.get_ref().1.peer_certificates();
     let peer =
         Arc::new(Peer { address, user: chain.and_then(|chain| tls.user(chain)), has_certificate: chain.is_some() });
-    let service = service_fn(move |request| handler(request, peer.clone()).map(Ok::<_, Infallible>));
+    let service = service_fn(move |request| {
+        let (handler, peer, backlog) = (handler.clone(), peer.clone(), backlog.clone());
+        async move {
+            backlog.admit().await;
+            Ok::<_, Infallible>(handler(request, peer).await.map(|body| Metered::new(body, backlog)))
+        }
+    });
 
     if is_http2(&stream) {
         let cork = Cork::new(stream);
@@ -99,7 +107,7 @@ where
 
 fn http1() -> http1::Builder {
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_header_size(MAX_HEADERS as usize);
     builder
 }
 

@@ -2,9 +2,11 @@
 
 pub mod private_file;
 
+mod backlog;
 mod body;
 mod client;
 mod connection;
+mod connections;
 mod cork;
 mod listener;
 mod pool;
@@ -13,6 +15,6 @@ mod tls;
 pub use body::Body;
 pub use client::{Client, RequestError, causes};
 pub use connection::Peer;
-pub use listener::{Listener, Plain};
+pub use listener::{Listener, MAX_CONNECTIONS, Plain};
 pub use pool::{Pool, Proxy, ProxyError, Route, SendError};
 pub use tls::{Authority, ClientTls, Identity, PublicKey, ServerTls, ServingCertificate, SigningKey, TlsError};

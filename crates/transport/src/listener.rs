@@ -9,12 +9,15 @@ use http::{Request, Response};
 use hyper::body::{Body, Incoming};
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use crate::backlog::Backlog;
+use crate::connections::Connections;
 use crate::{Peer, ServerTls, connection};
 
-const BACKLOG: u32 = 4096;
+/// How many connections a [`Listener`] keeps open unless it is told otherwise.
+pub const MAX_CONNECTIONS: usize = 4096;
+const UNACCEPTED: u32 = 4096;
 /// How long requests under way get to finish at shutdown.
 const GRACE: Duration = Duration::from_millis(300);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
@@ -24,6 +27,7 @@ pub struct Listener<T = ServerTls> {
     tcp: TcpListener,
     address: SocketAddr,
     tls: T,
+    max_connections: usize,
 }
 
 /// In the place of a [`Listener`]'s TLS settings: bare HTTP/1.1, as health probes and metrics scrapers expect.
@@ -37,8 +41,13 @@ impl<T> Listener<T> {
         // Connections inherit this. Without it, a quiet watch whose peer has vanished would stay open.
         socket.set_keepalive(true)?;
         socket.bind(address)?;
-        let tcp = socket.listen(BACKLOG)?;
-        Ok(Self { address: tcp.local_addr()?, tcp, tls })
+        let tcp = socket.listen(UNACCEPTED)?;
+        Ok(Self { address: tcp.local_addr()?, tcp, tls, max_connections: MAX_CONNECTIONS })
+    }
+
+    /// Past this many connections, each new one closes the one that has been idle longest. 0 means no limit.
+    pub fn max_connections(self, max_connections: usize) -> Self {
+        Self { max_connections, ..self }
     }
 
     /// The address that was bound.
@@ -46,29 +55,24 @@ impl<T> Listener<T> {
         self.address
     }
 
-    async fn run<F>(self, serve: impl Fn(TcpStream, SocketAddr, &T, Watcher) -> F, shutdown: impl Future)
+    async fn run<F>(self, serve: impl Fn(TcpStream, SocketAddr, &T, Arc<Backlog>, Watcher) -> F, shutdown: impl Future)
     where
         F: Future<Output = io::Result<()>> + Send + 'static,
     {
-        let (graceful, mut connections) = (GracefulShutdown::new(), JoinSet::new());
+        let (graceful, mut connections) = (GracefulShutdown::new(), Connections::new(self.max_connections));
         let mut shutdown = pin!(shutdown);
         loop {
             tokio::select! {
                 _ = &mut shutdown => break,
-                Some(_) = connections.join_next() => {}
+                () = connections.tend() => {}
                 (tcp, address) = self.accept() => {
-                    let served = serve(tcp, address, &self.tls, graceful.watcher());
-                    connections.spawn(async move {
-                        if let Err(error) = served.await {
-                            tracing::debug!("the connection from {address} failed: {error}");
-                        }
-                    });
+                    connections.add(address, |backlog| serve(tcp, address, &self.tls, backlog, graceful.watcher()));
                 }
             }
         }
         drop(self.tcp);
         if timeout(GRACE, graceful.shutdown()).await.is_err() {
-            connections.shutdown().await;
+            connections.close().await;
         }
     }
 
@@ -91,10 +95,10 @@ impl Listener {
     where
         H: Fn(Request<Incoming>, Arc<Peer>) -> F + Clone + Send + 'static,
         F: Future<Output = Response<B>> + Send + 'static,
-        B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
+        B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + Unpin + 'static,
     {
-        let serve = move |tcp, address, tls: &ServerTls, watcher| {
-            connection::serve(tcp, address, tls.clone(), handler.clone(), watcher)
+        let serve = move |tcp, address, tls: &ServerTls, backlog, watcher| {
+            connection::serve(tcp, address, tls.clone(), handler.clone(), backlog, watcher)
         };
         self.run(serve, shutdown).await;
     }
@@ -106,6 +110,6 @@ impl Listener<Plain> {
     where
         H: Fn(&Request<Incoming>) -> Response<crate::Body> + Clone + Send + 'static,
     {
-        self.run(move |tcp, _, _, watcher| connection::serve_plain(tcp, handler.clone(), watcher), shutdown).await;
+        self.run(move |tcp, _, _, _, watcher| connection::serve_plain(tcp, handler.clone(), watcher), shutdown).await;
     }
 }

@@ -37,8 +37,6 @@ struct Flags {
 #[derive(Args)]
 #[command(next_help_heading = "Accepted, and without effect")]
 struct Inert {
-    #[arg(long, short, value_name = "LEVEL")]
-    v: Option<u32>,
     #[arg(long, value_name = "LEVELS")]
     vmodule: Option<String>,
     #[arg(long, value_name = "BOOL", num_args = 0..=1)]
@@ -47,12 +45,11 @@ struct Inert {
     watch_cache_sizes: Option<String>,
     #[arg(long, value_parser = ["false"])]
     profiling: Option<String>,
-    #[arg(long, value_parser = ["false"])]
-    enable_priority_and_fairness: Option<String>,
 }
 
 pub(crate) async fn run() -> Result<()> {
     let Flags { etcd_servers, settings, .. } = parse(APISERVER, env::args_os())?;
+    settings.logging.start();
     let config = Config { controllers: controllers()?, ..settings.config()? };
     for url in &etcd_servers {
         let found = async { etcd::recognize(url.parse::<Endpoint>()?).await }.await;

@@ -22,6 +22,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::{ETCD, parse};
+use crate::logging::Logging;
 use crate::process::termination;
 
 /// etcd's answer, and the field by which the stand-in is told from it.
@@ -87,6 +88,7 @@ impl FromStr for Endpoint {
 
 pub(crate) async fn run() -> Result<()> {
     let flags: Flags = parse(ETCD, env::args_os().map(with_two_dashes))?;
+    Logging::default().start();
     if let Some(folder) = flags.data_dir.filter(|folder| folder.join("member").exists()) {
         bail!("--data-dir {} holds the data of a real etcd, which skeg cannot serve", folder.display());
     }

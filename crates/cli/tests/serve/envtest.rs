@@ -193,7 +193,6 @@ fn what_skeg_would_not_honour_is_refused_by_name() {
         ("kube-apiserver", "--runtime-config=api/all=true"),
         ("kube-apiserver", "--encryption-provider-config=keys.yaml"),
         ("kube-apiserver", "--authorization-mode=Webhook"),
-        ("kube-apiserver", "--enable-priority-and-fairness=true"),
         ("kube-apiserver", "--etcd-servers=https://127.0.0.1:0"),
         ("kube-apiserver", "--etcd-servers=unix://etcd.sock"),
         ("etcd", "--cert-file=etcd.crt"),

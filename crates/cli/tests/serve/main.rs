@@ -13,5 +13,6 @@ mod files;
 mod flags;
 mod formats;
 mod lifetime;
+mod operations;
 mod process;
 mod snapshots;

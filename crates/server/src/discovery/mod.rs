@@ -48,7 +48,7 @@ pub(crate) fn answer(cluster: &Cluster, request: &Request, path: &str) -> Option
     Some(Ok(Reply::document(&document, request)))
 }
 
-fn version() -> Value {
+pub(crate) fn version() -> Value {
     let architecture = match std::env::consts::ARCH {
         "x86_64" => "amd64",
         "aarch64" => "arm64",
@@ -72,7 +72,8 @@ fn version() -> Value {
 }
 
 fn paths(catalog: &Catalog) -> Value {
-    let fixed = ["api", "apis", "healthz", "livez", "openapi/v2", "openapi/v3", "readyz", "version"].map(String::from);
+    let fixed = ["api", "apis", "healthz", "livez", "metrics", "openapi/v2", "openapi/v3", "readyz", "version"]
+        .map(String::from);
     let mut paths = Vec::from_iter(fixed.into_iter().chain(catalog.group_versions().map(|served| served.path())));
     paths.sort();
     map! {"paths": Value::from_iter(paths.iter().map(|path| format!("/{path}")))}

@@ -2,76 +2,99 @@
 
 mod authenticate;
 mod authorize;
+mod body;
 mod freshness;
 mod impersonate;
+mod limit;
 mod tokens;
 
-use std::error::Error;
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 
-use bytes::Bytes;
-use http::Response;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use futures_util::FutureExt;
+use http::{Response, Version, header};
 use percent_encoding::percent_decode_str;
-use skeg_core::{Reason, Status, Str, User};
+use skeg_core::{Status, Str, User};
 use skeg_transport::Peer;
+use tokio::time::{Instant, timeout_at};
 
 pub(crate) use authenticate::bearer;
+pub use body::RequestBody;
 pub use tokens::{Tokens, TokensError};
 
+use crate::Result;
 use crate::audit::Trail;
 use crate::cluster::Cluster;
-use crate::reply::{Body, Reply};
+use crate::metrics::Measurement;
+use crate::reply::{Body, Reply, timed_out};
 use crate::request::{Request, Route};
-use crate::{Result, routes};
 
-const MAX_BODY: usize = 3 << 20;
-/// Until the answer begins; a watch then has its own.
-const TIMEOUT: Duration = Duration::from_secs(60);
-
-pub(crate) async fn handle<B>(cluster: Arc<Cluster>, request: http::Request<B>, peer: Arc<Peer>) -> Response<Body>
-where
-    B: hyper::body::Body<Data = Bytes, Error: Into<Box<dyn Error + Send + Sync>>> + Unpin,
-{
-    let (head, body) = request.into_parts();
-    let (mut request, mut trail) = (Request::new(head), None);
-    let body = Limited::new(body, MAX_BODY);
-    let answer = tokio::time::timeout(TIMEOUT, answer(&cluster, &mut request, body, &peer, &mut trail)).await;
-    let timed_out =
-        |_| Err(Status::new(Reason::Timeout, "Timeout: request did not complete within the allotted timeout"));
-    let answer = answer.unwrap_or_else(timed_out);
-    let reply = match trail {
-        Some(trail) => Box::pin(trail.conclude(answer, &request)).await,
-        None => answer.unwrap_or_else(|status| Reply::failure(&status, &request)),
-    };
-    reply.into_response(&request)
+/// One request on its way through.
+struct Passage<'a, B> {
+    cluster: &'a Arc<Cluster>,
+    peer: &'a Peer,
+    request: Request,
+    body: B,
+    began: Instant,
+    measurement: Option<Measurement>,
 }
 
-async fn answer<B>(
-    cluster: &Arc<Cluster>,
-    request: &mut Request,
-    mut body: B,
-    peer: &Peer,
-    trail: &mut Option<Trail>,
-) -> Result<Reply>
-where
-    B: hyper::body::Body<Data = Bytes, Error = Box<dyn Error + Send + Sync>> + Unpin,
-{
-    let uri = request.head.uri.clone();
-    let path = percent_decode_str(uri.path()).decode_utf8_lossy();
-    let route = Route::of(request, &path);
-    match freshness::catch_up(cluster, request, &route).await.and(admit(cluster, request, peer, &route, &path, trail)) {
-        Ok(user) => {
-            request.body = body.collect().await.map_err(|error| unreadable(&*error))?.to_bytes();
-            trail.iter_mut().for_each(|trail| trail.note_body(request));
-            routes::answer(cluster, request, &user, route).await
+pub(crate) async fn handle(
+    cluster: Arc<Cluster>,
+    request: http::Request<impl RequestBody>,
+    peer: Arc<Peer>,
+) -> Response<Body> {
+    let (head, body) = request.into_parts();
+    let (request, began) = (Request::new(head), Instant::now());
+    let mut passage = Passage { cluster: &cluster, peer: &peer, request, body, began, measurement: None };
+    // No lock here is poisoned by a panic, and whatever a request holds is given back when it is dropped.
+    let reply = AssertUnwindSafe(pin!(passage.audited())).catch_unwind().await;
+    passage.finish(reply.map_err(|_| Status::internal("this request made the server panic; its log says where")))
+}
+
+impl<B: RequestBody> Passage<'_, B> {
+    async fn audited(&mut self) -> Reply {
+        let mut trail = None;
+        let answer = self.answer(&mut trail).await;
+        match trail {
+            Some(trail) => Box::pin(trail.conclude(answer, &self.request)).await,
+            None => answer.unwrap_or_else(|status| Reply::failure(&status, &self.request)),
         }
-        Err(refusal) => {
-            // An HTTP/1.1 client that is still sending would see a reset in place of the refusal.
-            while let Some(Ok(_)) = body.frame().await {}
-            Err(refusal)
+    }
+
+    async fn answer(&mut self, trail: &mut Option<Trail>) -> Result<Reply> {
+        let Self { cluster, peer, request, body, began, measurement } = self;
+        let uri = request.head.uri.clone();
+        let path = percent_decode_str(uri.path()).decode_utf8_lossy();
+        let route = Route::of(request, &path);
+        let deadline = *began + limit::timeout(cluster, request)?;
+        let answer = pin!(async {
+            let fresh = freshness::catch_up(cluster, request, &route).await;
+            let user = fresh.and(admit(cluster, request, peer, &route, &path, trail));
+            *measurement = Some(Measurement::begin(cluster, request, &route, user.is_ok(), *began));
+            limit::answer(cluster, request, body, &*user?, route, trail, deadline).await
+        });
+        timeout_at(deadline, answer).await.unwrap_or_else(|_| Err(timed_out()))
+    }
+
+    fn finish(self, reply: Result<Reply>) -> Response<Body> {
+        let Self { cluster, peer, request, body, began, measurement } = self;
+        let reply = reply.unwrap_or_else(|status| Reply::failure(&status, &request));
+        if request.head.version < Version::HTTP_2 && reply.code() >= 400 && !body.is_end_stream() {
+            body::discard(body, cluster.config.capacity.request_timeout);
         }
+        tracing::debug!(
+            method = request.head.method.as_str(),
+            uri = request.head.uri.path_and_query().map(|target| target.as_str()),
+            code = reply.code(),
+            seconds = began.elapsed().as_secs_f64(),
+            client = %peer.address,
+            agent = request.header(header::USER_AGENT),
+            "answered"
+        );
+        let measurement = measurement.map(|measurement| measurement.answered(reply.code(), reply.is_watch()));
+        reply.holding(measurement).into_response(&request)
     }
 }
 
@@ -97,12 +120,4 @@ fn admit(
     }
     authorize::authorize(cluster, &user, &action, request)?;
     Ok(user)
-}
-
-fn unreadable(error: &(dyn Error + 'static)) -> Status {
-    if error.is::<LengthLimitError>() {
-        Status::new(Reason::RequestEntityTooLarge, format!("Request entity too large: limit is {MAX_BODY}"))
-    } else {
-        Status::bad_request(format!("cannot read the request's body: {error}"))
-    }
 }

@@ -19,6 +19,7 @@ use super::selection::Selection;
 use super::{Presenter, Subject, reach, unreadable};
 use crate::Result;
 use crate::cluster::Cluster;
+use crate::load::{Scarce, Share};
 use crate::registry::Served;
 use crate::reply::{Content, Reply};
 use crate::request::{ListOptions, Request, Target, parse_revision};
@@ -26,6 +27,8 @@ use crate::request::{ListOptions, Request, Target, parse_revision};
 const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
 /// A watch without a timeout lasts a random time in this range, so that clients do not all come back at once.
 const USUAL_SECONDS: std::ops::Range<u64> = 1800..3600;
+/// A list of this many objects takes as much memory as a watch does.
+const RECORDS_PER_WATCH: usize = 1000;
 /// Events that are ready together are sent together, up to about this size.
 const CHUNK: usize = 256 << 10;
 /// A send costs several times what an event in it does. So where a resource has many watchers, each rests a moment
@@ -56,6 +59,9 @@ pub(crate) async fn watch(
         (asked.unwrap_or_else(|| cluster.store.revision()), Vec::new())
     };
 
+    let claim = request.flow.as_ref().filter(|_| initial.len() >= RECORDS_PER_WATCH);
+    let claim = claim.map(|flow| flow.take_now(Scarce::Watches, initial.len() / RECORDS_PER_WATCH)).transpose()?;
+
     let media_type = writer.media_type();
     let watcher = match cluster.store.watch_through(selection.sieves(), selection.scope.clone(), start) {
         Ok(watcher) => watcher,
@@ -72,6 +78,7 @@ pub(crate) async fn watch(
         announced: start,
         marks_initial_end: options.allow_watch_bookmarks && options.send_initial_events == Some(true),
         phase: Phase::Initial(initial.into_iter(), start),
+        claim,
         pending: VecDeque::new(),
         audience: served.collection.audience.clone(),
         rest: None,
@@ -104,6 +111,8 @@ struct Watch {
     /// How long to wait before taking more.
     rest: Option<Duration>,
     phase: Phase,
+    /// Pays for the initial objects until they are sent.
+    claim: Option<Share>,
     end: BoxFuture<'static, ()>,
     next_bookmark: Option<Pin<Box<Sleep>>>,
     prompts: Option<BookmarkAt>,
@@ -152,7 +161,7 @@ impl Watch {
                 if self.marks_initial_end {
                     self.writer.bookmark(*revision, map! {"k8s.io/initial-events-end": "true"}, &mut out)?;
                 }
-                self.phase = Phase::Live;
+                (self.phase, self.claim) = (Phase::Live, None);
             }
             Phase::Live => tokio::select! {
                 biased;

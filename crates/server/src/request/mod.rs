@@ -18,12 +18,15 @@ pub(crate) use target::Route;
 pub use target::{Target, Verb};
 
 use crate::Result;
+use crate::load::Flow;
 
 pub(crate) struct Request {
     pub(crate) head: http::request::Parts,
     pub(crate) body: Bytes,
     pub(crate) warnings: Warnings,
     pub(crate) annotations: Annotations,
+    /// On whose account a watch keeps things.
+    pub(crate) flow: Option<Arc<Flow>>,
 }
 
 /// Remarks for the audit log. They are dropped unless the request is audited.
@@ -68,7 +71,13 @@ impl Warnings {
 impl Request {
     /// A request whose body is yet to be read.
     pub(crate) fn new(head: http::request::Parts) -> Self {
-        Self { head, body: Bytes::new(), warnings: Warnings::default(), annotations: Annotations::default() }
+        Self {
+            head,
+            body: Bytes::new(),
+            warnings: Warnings::default(),
+            annotations: Annotations::default(),
+            flow: None,
+        }
     }
 
     /// The host and port by which the client knows this server.

@@ -13,12 +13,13 @@ use http::Method;
 use skeg_core::{Reason, Status, User};
 
 pub(crate) use call::Call;
+pub(crate) use health::is_probe;
 
 use crate::cluster::Cluster;
 use crate::registry::Served;
 use crate::reply::Reply;
 use crate::request::{Request, Route, Target, Verb};
-use crate::{Result, accounts, discovery, pods};
+use crate::{Result, accounts, discovery, metrics, pods};
 
 pub(crate) async fn answer(cluster: &Arc<Cluster>, request: &Request, user: &User, route: Route<'_>) -> Result<Reply> {
     let target = match route {
@@ -27,6 +28,7 @@ pub(crate) async fn answer(cluster: &Arc<Cluster>, request: &Request, user: &Use
             return Err(method_not_allowed());
         }
         Route::Other("snapshot") => return snapshot::answer(cluster, user),
+        Route::Other("metrics") => return Ok(metrics::reply(cluster)),
         Route::Other(path) => {
             let reply =
                 health::answer(cluster, request, path).map(Ok).or_else(|| discovery::answer(cluster, request, path));

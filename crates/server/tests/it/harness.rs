@@ -5,7 +5,7 @@ use http::{HeaderMap, Request, header};
 use http_body_util::{BodyExt, Full};
 use skeg_codec::Format;
 use skeg_core::{User, Value, value};
-use skeg_server::{Body, Config, Server};
+use skeg_server::{Body, Config, RequestBody, Server};
 use skeg_store::{Limits, Store};
 use skeg_transport::Peer;
 
@@ -70,8 +70,16 @@ impl Api {
 
     /// `user` is whom the caller's certificate names, if it has one.
     pub(crate) async fn open_as(&self, user: Option<User>, request: Request<Bytes>) -> http::Response<Body> {
+        self.stream_as(user, request.map(Full::new)).await
+    }
+
+    pub(crate) async fn stream_as(
+        &self,
+        user: Option<User>,
+        request: Request<impl RequestBody>,
+    ) -> http::Response<Body> {
         let peer = Peer { address: ([127, 0, 0, 1], 1).into(), has_certificate: user.is_some(), user };
-        self.server.handler().handle(request.map(Full::new), Arc::new(peer)).await
+        self.server.handler().handle(request, Arc::new(peer)).await
     }
 
     pub(crate) async fn send(&self, request: http::request::Builder, body: impl Into<Bytes>) -> Answer {

@@ -14,6 +14,8 @@ mod discovery;
 mod exposure;
 mod harness;
 mod listing;
+mod monitoring;
+mod overload;
 mod plugins;
 mod rbac;
 mod services;

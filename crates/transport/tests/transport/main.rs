@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod certificates;
+mod crowding;
 mod exchanges;
 mod rotation;
 

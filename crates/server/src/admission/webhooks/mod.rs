@@ -5,7 +5,7 @@ mod review;
 mod validating;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use skeg_core::{Status, Str, Value};
 
@@ -92,7 +92,13 @@ impl Webhook {
     /// The webhook's consent, with the patch that it asks for or null. `position` is its place in audit annotations.
     async fn consult(&self, view: &View<'_>, phase: Phase, position: Position) -> Result<Value> {
         let (Self { name, .. }, caller) = (self, view.attributes.caller);
-        let answer = match review::ask(self, view, phase).await {
+        let began = Instant::now();
+        let answer = review::ask(self, view, phase).await;
+        let rejected = answer.as_ref().map_or(!self.ignores_failure, |answer| !answer.response["allowed"].is_true());
+        let kind = if phase == Phase::Mutating { "admit" } else { "validating" };
+        let Attributes { cluster, operation, .. } = view.attributes;
+        cluster.metrics.webhook(name, kind, operation.name(), rejected).observe(began.elapsed());
+        let answer = match answer {
             Ok(answer) => answer,
             Err(why) if self.ignores_failure => {
                 tracing::warn!(webhook = ?name, error = ?why, "cannot call an admission webhook, whose failures are ignored");

@@ -15,7 +15,7 @@ use skeg_transport::{Authority, Listener, ServerTls};
 use super::{API, rule, with};
 use crate::harness::{Api, parse};
 
-pub(super) struct Mock {
+pub(crate) struct Mock {
     pub(super) port: u16,
     /// Its own certificate, which is what envtest gives as the bundle.
     pub(super) bundle: String,
@@ -25,11 +25,11 @@ pub(super) struct Mock {
 
 impl Mock {
     /// `answer` maps a path without its slash, and a request, to a response.
-    pub(super) fn start(answer: fn(&str, &Value) -> Value) -> Self {
+    pub(crate) fn start(answer: fn(&str, &Value) -> Value) -> Self {
         Self::serving("127.0.0.1", move |path, request| ready(answer(&path, &request)))
     }
 
-    pub(super) fn serving<F>(host: &str, answer: impl Fn(String, Value) -> F + Clone + Send + 'static) -> Self
+    pub(crate) fn serving<F>(host: &str, answer: impl Fn(String, Value) -> F + Clone + Send + 'static) -> Self
     where
         F: Future<Output = Value> + Send,
     {
@@ -54,7 +54,7 @@ impl Mock {
     }
 
     /// A webhook for new ConfigMaps, unless `changes` say otherwise.
-    pub(super) fn hook(&self, name: &str, changes: &Value) -> Value {
+    pub(crate) fn hook(&self, name: &str, changes: &Value) -> Value {
         let hook = value!({
             "name": format!("{name}.example.com"),
             "clientConfig": {"url": format!("https://127.0.0.1:{}//{name}", self.port), "caBundle": self.bundle},
@@ -76,12 +76,12 @@ impl Mock {
     }
 }
 
-pub(super) async fn configure(api: &Api, phase: &str, hooks: &[Value]) {
+pub(crate) async fn configure(api: &Api, phase: &str, hooks: &[Value]) {
     let configuration = value!({"metadata": {"name": "main"}, "webhooks": hooks});
     api.post(&format!("{API}/{phase}webhookconfigurations"), &configuration).await.expect(201);
 }
 
-pub(super) fn allow() -> Value {
+pub(crate) fn allow() -> Value {
     value!({"allowed": true})
 }
 

@@ -1,5 +1,5 @@
 mod chain;
-mod mock;
+pub(crate) mod mock;
 mod policies;
 mod webhooks;
 

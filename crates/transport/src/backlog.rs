@@ -1,0 +1,198 @@
+//! Output that has been made and not yet sent, which is what a client that stops reading costs.
+//!
+//! hyper buffers a fixed amount for each answer, and there may be a thousand answers on each connection. So every
+//! chunk is counted until hyper drops it. While there is too much, no more is made for those who have some waiting.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use bytes::Buf;
+use futures_util::future::BoxFuture;
+use hyper::body::{Body, Frame, SizeHint};
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+/// Above this, a connection gets nothing more until it has taken what it has.
+pub(crate) const SHORT: usize = 32 << 20;
+/// Above this, no stream goes on. A request is still answered if its connection has nothing waiting.
+const FULL: usize = 2 * SHORT;
+/// Above this, connections are closed at once.
+pub(crate) const OVERFLOWING: usize = 3 * SHORT;
+/// About the memory of an answer, apart from its bytes.
+const OVERHEAD: usize = 4 << 10;
+
+/// The unsent output of all connections.
+pub(crate) struct Outbox {
+    opened: Instant,
+    bytes: AtomicUsize,
+    shrank: Notify,
+    /// Tells the listener to look for connections to close.
+    pub(crate) swelled: Notify,
+}
+
+/// The unsent output of one connection.
+pub(crate) struct Backlog {
+    outbox: Arc<Outbox>,
+    bytes: AtomicUsize,
+    /// When a chunk last left, or came to an empty backlog, in milliseconds since the outbox was opened.
+    moved: AtomicU64,
+    emptied: Notify,
+}
+
+impl Outbox {
+    pub(crate) fn new() -> Arc<Self> {
+        Arc::new(Self { opened: Instant::now(), bytes: 0.into(), shrank: Notify::new(), swelled: Notify::new() })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes.load(SeqCst)
+    }
+
+    pub(crate) fn age(&self) -> Duration {
+        self.opened.elapsed()
+    }
+
+    pub(crate) fn backlog(self: &Arc<Self>) -> Arc<Backlog> {
+        let backlog = Backlog { outbox: self.clone(), bytes: 0.into(), moved: 0.into(), emptied: Notify::new() };
+        backlog.touch();
+        Arc::new(backlog)
+    }
+}
+
+impl Backlog {
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes.load(SeqCst)
+    }
+
+    /// The [`Outbox::age`] at which this last moved.
+    pub(crate) fn moved(&self) -> Duration {
+        Duration::from_millis(self.moved.load(Relaxed))
+    }
+
+    /// Waits until a request may begin.
+    pub(crate) async fn admit(self: &Arc<Self>) {
+        if let Some(room) = self.shortage(usize::MAX) {
+            room.await;
+        }
+    }
+
+    /// What to wait for, if more output must wait. `most` is the total that holds up even an empty backlog.
+    fn shortage(self: &Arc<Self>, most: usize) -> Option<BoxFuture<'static, ()>> {
+        let has_room = move |this: &Self| this.outbox.bytes() <= if this.bytes() == 0 { most } else { SHORT };
+        let this = (!has_room(self)).then(|| self.clone())?;
+        Some(Box::pin(async move {
+            loop {
+                let (shrank, emptied) = (this.outbox.shrank.notified(), this.emptied.notified());
+                if has_room(&this) {
+                    return;
+                }
+                tokio::select! { () = shrank => {}, () = emptied => {} }
+            }
+        }))
+    }
+
+    fn add(&self, weight: usize) {
+        if self.bytes.fetch_add(weight, SeqCst) == 0 {
+            self.touch();
+        }
+        let before = self.outbox.bytes.fetch_add(weight, SeqCst);
+        if (before..before + weight).contains(&SHORT) || before + weight > OVERFLOWING {
+            self.outbox.swelled.notify_one();
+        }
+    }
+
+    fn remove(&self, weight: usize) {
+        self.touch();
+        let is_empty = self.bytes.fetch_sub(weight, SeqCst) == weight;
+        let before = self.outbox.bytes.fetch_sub(weight, SeqCst);
+        if [SHORT, FULL].iter().any(|mark| (before - weight..before).contains(mark)) {
+            self.outbox.shrank.notify_waiters();
+        } else if is_empty && before > SHORT {
+            self.emptied.notify_waiters();
+        }
+    }
+
+    fn touch(&self) {
+        self.moved.store(self.outbox.age().as_millis() as u64, Relaxed);
+    }
+}
+
+/// A body whose chunks count towards a backlog.
+pub(crate) struct Metered<B> {
+    body: B,
+    backlog: Arc<Backlog>,
+    has_begun: bool,
+    room: Option<BoxFuture<'static, ()>>,
+}
+
+impl<B> Metered<B> {
+    pub(crate) fn new(body: B, backlog: Arc<Backlog>) -> Self {
+        Self { body, backlog, has_begun: false, room: None }
+    }
+}
+
+impl<B: Body + Unpin> Body for Metered<B> {
+    type Data = Unsent<B::Data>;
+    type Error = B::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Self::Data>, Self::Error>>> {
+        // A chunk that comes with the head is made already, so holding it back would only hide it.
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if !is_first && self.room.is_none() {
+            self.room = self.backlog.shortage(FULL);
+        }
+        if let Some(room) = &mut self.room {
+            ready!(room.as_mut().poll(context));
+            self.room = None;
+        }
+        Pin::new(&mut self.body).poll_frame(context).map_ok(|frame| {
+            frame.map_data(|data| {
+                let weight = data.remaining() + if is_first { OVERHEAD } else { 0 };
+                self.backlog.add(weight);
+                Unsent { data, weight, backlog: self.backlog.clone() }
+            })
+        })
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}
+
+/// A chunk that counts until it is dropped.
+pub(crate) struct Unsent<D> {
+    data: D,
+    weight: usize,
+    backlog: Arc<Backlog>,
+}
+
+impl<D: Buf> Buf for Unsent<D> {
+    fn remaining(&self) -> usize {
+        self.data.remaining()
+    }
+
+    fn chunk(&self) -> &[u8] {
+        self.data.chunk()
+    }
+
+    fn advance(&mut self, count: usize) {
+        self.data.advance(count);
+    }
+}
+
+impl<D> Drop for Unsent<D> {
+    fn drop(&mut self) {
+        self.backlog.remove(self.weight);
+    }
+}
