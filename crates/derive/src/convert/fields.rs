@@ -2,7 +2,7 @@
 
 use heck::ToLowerCamelCase;
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Fields, Ident, Member, Result};
@@ -40,10 +40,9 @@ impl Arms {
             let in_hub = |rename: Option<Ident>| rename.map_or(own.clone(), Member::Named);
             match Mapping::read(field)? {
                 Mapping::Shared { rename, is_key } => {
-                    let (hub, kept) = (in_hub(rename), kept());
-                    let shared = quote_spanned!(span=> ::skeg::scheme::__derived::Shared);
-                    arms.into_hub.map(&own, &hub, &step, |value| quote_spanned!(span=> #shared::up(#value, #kept)));
-                    arms.from_hub.map(&hub, &own, &step, |value| quote_spanned!(span=> #shared::down(#value, #kept)));
+                    let hub = in_hub(rename);
+                    arms.into_hub.map(&own, &hub, &step, |value| shared(span, "up", value));
+                    arms.from_hub.map(&hub, &own, &step, |value| shared(span, "down", value));
                     arms.keys.extend(is_key.then_some((own, hub)));
                 }
                 Mapping::Functions { rename, into_hub, from_hub, keeps } => {
@@ -72,15 +71,33 @@ impl Arm {
     }
 
     fn bind(&mut self, field: &Member) -> Ident {
-        let value = format_ident!("field_{}", self.bindings.len(), span = Span::mixed_site().located_at(field.span()));
+        let value = format_ident!("__field_{}", self.bindings.len(), span = field.span());
         self.bindings.push(quote!(#field: #value));
         value
     }
 
     fn map(&mut self, from: &Member, to: &Member, step: &str, convert: impl FnOnce(&Ident) -> TokenStream) {
-        let (converted, kept) = (convert(&self.bind(from)), kept());
-        self.initializers.push(quote!(#to: #kept.within(#step, |#kept| #converted)?));
+        let converted = convert(&self.bind(from));
+        self.initializers.push(initializer(to, step, &converted));
     }
+}
+
+/// Gives a field its `converted` value. The arm that is never taken tells the compiler the field's type beforehand.
+/// Otherwise it would take the value to be moved, and report a mismatch in its own words and away from the field.
+pub(super) fn initializer(field: &impl ToTokens, step: &str, converted: &TokenStream) -> TokenStream {
+    let kept = kept();
+    quote! {
+        #field: match ::core::option::Option::None {
+            ::core::option::Option::Some(__typed) => __typed,
+            __typed => ::skeg::scheme::__derived::field(__typed, #kept, #step, |__wanted, #kept| #converted)?,
+        }
+    }
+}
+
+/// Converts a field that both sides have, `up` to the hub or `down` from it.
+pub(super) fn shared(span: Span, direction: &str, value: &impl ToTokens) -> TokenStream {
+    let (direction, wanted, kept) = (Ident::new(direction, span), quote!(__wanted), kept());
+    quote_spanned!(span=> ::skeg::scheme::__derived::Shared::#direction((#wanted, #value), #kept))
 }
 
 /// Takes a field that only one side has into the annotation, and out again.
@@ -100,10 +117,14 @@ fn carry(field: &Member, step: &str, fallback: Option<TokenStream>, leaving: &mu
 
 /// Calls a user's function. Given its inverse too, whatever it loses is kept.
 fn call(value: &Ident, function: &Expr, inverse: Option<&Expr>) -> TokenStream {
-    let apply = |function: &Expr| quote_spanned!(function.span()=> ::skeg::scheme::__derived::call(#value, #function));
+    let wanted = quote!(__wanted);
+    let apply =
+        |function: &Expr| quote_spanned!(function.span()=> ::skeg::scheme::__derived::call(#wanted, #value, #function));
     let (there, kept) = (apply(function), kept());
     match inverse.map(apply) {
-        Some(back) => quote!(::skeg::scheme::__derived::without_loss(#value, |#value| #there, |#value| #back, #kept)),
+        Some(back) => quote! {
+            ::skeg::scheme::__derived::without_loss(#wanted, #value, |#wanted, #value| #there, |#wanted, #value| #back, #kept)
+        },
         None => there,
     }
 }

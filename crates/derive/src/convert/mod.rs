@@ -114,14 +114,15 @@ fn version(object: &ObjectType, hub_spec: &Path, hub_object: Option<&Path>) -> T
             .for_each(|last| *last = Ident::new(&name.to_string(), last.span()).into());
         beside
     });
-    let direction = |target: TokenStream, method: TokenStream| {
+    let direction = |target: TokenStream, way| {
+        let (span, kept) = (hub.span(), kept());
         let parts = ["spec"].into_iter().chain(has_status.then_some("status")).map(|part| {
-            let field = Ident::new(part, hub.span());
-            quote_spanned!(hub.span()=> #field: kept.within(#part, |kept| ::skeg::scheme::__derived::Shared::#method(object.#field, kept))?)
+            let field = Ident::new(part, span);
+            fields::initializer(&field, part, &fields::shared(span, way, &quote_spanned!(span=> object.#field)))
         });
-        quote_spanned!(hub.span()=> |object, kept| ::core::result::Result::Ok(#target { metadata: object.metadata, #(#parts,)* }))
+        quote_spanned!(span=> |object, #kept| ::core::result::Result::Ok(#target { metadata: object.metadata, #(#parts,)* }))
     };
-    let (into_hub, from_hub) = (direction(quote!(#hub), quote!(up)), direction(quote!(Self), quote!(down)));
+    let (into_hub, from_hub) = (direction(quote!(#hub), "up"), direction(quote!(Self), "down"));
     quote! {
         #[automatically_derived]
         impl ::skeg::scheme::Version for #name {

@@ -8,8 +8,6 @@ mod object;
 mod option;
 mod rules;
 mod schema;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use object::expand as expand_object;
 pub(crate) use schema::expand as expand_schema;

@@ -51,3 +51,9 @@ pub(super) fn plural(noun: &str) -> String {
         _ => format!("{noun}s"),
     }
 }
+
+#[test]
+fn plurals_are_regular_english() {
+    let nouns = ["network", "policy", "gateway", "ingress", "box", "mesh"];
+    assert_eq!(nouns.map(plural), ["networks", "policies", "gateways", "ingresses", "boxes", "meshes"]);
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Display;
+use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,7 +12,12 @@ use super::{ConversionError, Convert, Kept};
 
 type Converted<T> = Result<T, ConversionError>;
 
+/// Says what a conversion must give, before the compiler chooses how.
+type Wanted<T> = PhantomData<T>;
+
 /// A field that both sides have. `How` is inferred, and lets the two ways below exist side by side.
+///
+/// Both types come in one argument, since the compiler would choose a way as soon as it knew the first.
 #[diagnostic::on_unimplemented(
     message = "this field is `{Self}` here, but `{Hub}` in the hub",
     label = "cannot be converted",
@@ -19,9 +25,9 @@ type Converted<T> = Result<T, ConversionError>;
 )]
 pub trait Shared<Hub, How>: Sized {
     /// The hub's value.
-    fn up(self, kept: &mut Kept) -> Converted<Hub>;
+    fn up(own: (Wanted<Hub>, Self), kept: &mut Kept) -> Converted<Hub>;
     /// The version's value.
-    fn down(hub: Hub, kept: &mut Kept) -> Converted<Self>;
+    fn down(hub: (Wanted<Self>, Hub), kept: &mut Kept) -> Converted<Self>;
 }
 
 /// The types are the same.
@@ -34,28 +40,38 @@ pub enum Nested {}
 
 #[diagnostic::do_not_recommend]
 impl<T> Shared<T, Moved> for T {
-    fn up(self, _: &mut Kept) -> Converted<T> {
-        Ok(self)
+    fn up((_, own): (Wanted<T>, T), _: &mut Kept) -> Converted<T> {
+        Ok(own)
     }
 
-    fn down(hub: T, _: &mut Kept) -> Converted<T> {
+    fn down((_, hub): (Wanted<T>, T), _: &mut Kept) -> Converted<T> {
         Ok(hub)
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Convert> Shared<T::Hub, Nested> for T {
-    fn up(self, kept: &mut Kept) -> Converted<T::Hub> {
-        self.into_hub(kept)
+    fn up((_, own): (Wanted<T::Hub>, T), kept: &mut Kept) -> Converted<T::Hub> {
+        own.into_hub(kept)
     }
 
-    fn down(hub: T::Hub, kept: &mut Kept) -> Converted<T> {
+    fn down((_, hub): (Wanted<T>, T::Hub), kept: &mut Kept) -> Converted<T> {
         T::from_hub(hub, kept)
     }
 }
 
+/// Converts the field `name`. The first argument only gives its type.
+pub fn field<T>(
+    _: Option<T>,
+    kept: &mut Kept,
+    name: &str,
+    convert: impl FnOnce(Wanted<T>, &mut Kept) -> Converted<T>,
+) -> Converted<T> {
+    kept.within(name, |kept| convert(PhantomData, kept))
+}
+
 /// Applies a user's function.
-pub fn call<A, T, R: Outcome<T>>(value: A, function: impl FnOnce(A) -> R) -> Converted<T> {
+pub fn call<A, T, R: Outcome<T>>(_: Wanted<T>, value: A, function: impl FnOnce(A) -> R) -> Converted<T> {
     function(value).into_result()
 }
 
@@ -113,9 +129,10 @@ pub fn leave<T: Serialize>(value: T, fallback: T, kept: &mut Kept) -> Converted<
 ///
 /// A kept value returns only if the field is still what it was turned into, so that an edit is never undone.
 pub fn without_loss<A, B>(
+    wanted: Wanted<B>,
     value: A,
-    there: impl Fn(A) -> Converted<B>,
-    back: impl Fn(B) -> Converted<A>,
+    there: impl Fn(Wanted<B>, A) -> Converted<B>,
+    back: impl Fn(Wanted<A>, B) -> Converted<A>,
     kept: &mut Kept,
 ) -> Converted<B>
 where
@@ -123,12 +140,13 @@ where
     B: Clone + Serialize + DeserializeOwned,
 {
     let given = json(&value)?;
-    let gives_it_back =
-        |converted: &B| back(converted.clone()).and_then(|again| json(&again)).is_ok_and(|again| again == given);
+    let gives_it_back = |converted: &B| {
+        back(PhantomData, converted.clone()).and_then(|again| json(&again)).is_ok_and(|again| again == given)
+    };
     if let Some(original) = kept.restore().filter(gives_it_back) {
         return Ok(original);
     }
-    let converted = there(value)?;
+    let converted = there(wanted, value)?;
     if !gives_it_back(&converted) {
         kept.keep(&given)?;
     }

@@ -1,0 +1,4 @@
+//! A program without mistakes.
+
+#[derive(skeg::Schema)]
+struct Part;
