@@ -4,6 +4,7 @@ use clap::{Args, Parser};
 use skeg_server::Controllers;
 
 use crate::etcd::EtcdFlags;
+use crate::generate::Generator;
 use crate::settings::Settings;
 use crate::snapshot;
 use crate::storage::Storage;
@@ -26,6 +27,9 @@ pub(crate) enum Command {
         /// The folder to fill. It is created if it is missing.
         folder: PathBuf,
     },
+    /// Generate Rust source.
+    #[command(subcommand)]
+    Gen(Generator),
 }
 
 #[derive(Args)]

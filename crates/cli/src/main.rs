@@ -5,6 +5,7 @@ mod capacity;
 mod envtest;
 mod etcd;
 mod flags;
+mod generate;
 mod logging;
 mod process;
 mod serve;
@@ -43,6 +44,7 @@ fn run() -> anyhow::Result<()> {
                 Logging::default().start();
                 process::run(snapshot::run(command))
             }
+            Command::Gen(generator) => generate::run(generator),
             Command::Envtest { folder } => envtest::assets::run(&folder),
         },
     }

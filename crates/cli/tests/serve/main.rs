@@ -12,6 +12,7 @@ mod envtest;
 mod files;
 mod flags;
 mod formats;
+mod generate;
 mod lifetime;
 mod operations;
 mod process;

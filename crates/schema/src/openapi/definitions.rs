@@ -98,11 +98,10 @@ pub(super) fn plain(value: WireType) -> Option<(&'static str, Option<&'static st
 
 fn structure(id: TypeId, name: &str, dialect: Dialect) -> Value {
     let members = id.members();
-    let required = members.iter().filter(|member| member.row.has("required")).map(|member| member.name);
     let properties: Map = members.iter().map(|member| (member.name, property(name, member, dialect))).collect();
     Value::Map(present([
         ("type", "object".into()),
-        ("required", unless_empty(required.collect())),
+        ("required", unless_empty(id.required().collect())),
         ("properties", unless_empty(properties.into())),
         ("x-kubernetes-map-type", id.is_atomic().then_some("atomic").into()),
         ("x-kubernetes-group-version-kind", unless_empty(kinds(id).iter().map(gvk_extension).collect())),

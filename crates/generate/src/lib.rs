@@ -1,0 +1,9 @@
+//! Rust source: types from CRDs, and new operator projects. No I/O.
+//!
+//! The `skeg` binary is also the server, whose idle memory is mostly its code. So source is written as text, without a
+//! parser or a formatter of Rust. `docs/generators.md` is the guide.
+
+mod identifier;
+mod types;
+
+pub use types::{Crds, NoCrds};
