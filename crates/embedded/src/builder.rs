@@ -77,7 +77,7 @@ impl Builder {
     pub async fn start(mut self) -> Result<Server, Error> {
         self.mistake.take().map_or(Ok(()), Err)?;
 
-        for hub in self.scheme.kinds().filter(|gvk| self.scheme.hub(&gvk.group, &gvk.kind) == Some(gvk)) {
+        for hub in self.scheme.hubs() {
             let functions = self.functions.remove(&(hub.group.clone(), hub.kind.clone())).unwrap_or_default();
             self.config.extensions.kinds.push(Arc::new(Kind::new(&self.scheme, hub, functions)?));
         }

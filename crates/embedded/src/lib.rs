@@ -10,6 +10,7 @@
 //! # Ok(()) }
 //! ```
 
+mod admission;
 mod builder;
 mod error;
 mod kind;

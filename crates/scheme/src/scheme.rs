@@ -57,6 +57,11 @@ impl Scheme {
         self.siblings(group, kind).find(|entry| entry.is_hub()).map(|entry| &entry.gvk)
     }
 
+    /// The hub of each custom kind.
+    pub fn hubs(&self) -> impl Iterator<Item = &GroupVersionKind> {
+        self.all().filter(|entry| entry.is_hub()).map(|entry| &entry.gvk)
+    }
+
     /// Whether a function gives defaults to objects of this type.
     pub fn has_defaults(&self, gvk: &GroupVersionKind) -> bool {
         self.find(gvk).is_ok_and(|entry| !entry.defaults.is_empty())

@@ -2,12 +2,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt};
 
+use parking_lot::Mutex;
 use skeg_client::Client;
 use skeg_embedded::{Builder, Server};
-use skeg_runtime::Informers;
+use skeg_runtime::{Informers, Running};
 use skeg_scheme::Scheme;
+use tokio::sync::watch;
 use tower::layer::layer_fn;
 
+use crate::background::Background;
+use crate::controllers::Tally;
 use crate::own::Own;
 use crate::real::{ForeignCrd, Real};
 use crate::tap::{End, Tap};
@@ -15,12 +19,17 @@ use crate::{Error, Fault, HeldWatches, Injected, Request, Result};
 
 /// A whole API server for one test, in its process and on its runtime. Dropping it leaves nothing behind.
 pub struct TestCluster {
+    // The order of dropping matters: a real cluster is cleaned up once the controllers have stopped, and while the
+    // webhooks still answer.
+    pub(crate) managers: Mutex<Vec<Running>>,
+    pub(crate) backend: Backend,
+    pub(crate) webhooks: Mutex<Vec<Background>>,
+    pub(crate) tally: watch::Sender<Tally>,
     client: Client,
     plain: Client,
     pub(crate) installer: Client,
     pub(crate) informers: Informers,
     pub(crate) tap: Arc<Tap>,
-    pub(crate) backend: Backend,
 }
 
 pub(crate) enum Backend {
@@ -80,7 +89,8 @@ impl TestCluster {
             Backend::Own(own) => own.prompted(&client),
             Backend::Real(_) => client.clone(),
         });
-        Self { client, plain, installer, informers, tap, backend }
+        let (managers, webhooks, tally) = Default::default();
+        Self { managers, webhooks, tally, client, plain, installer, informers, tap, backend }
     }
 
     /// Whether this is a real cluster, rather than a server of the test's own.

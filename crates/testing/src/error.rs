@@ -20,6 +20,12 @@ pub enum Error {
     /// The server did not start.
     #[error(transparent)]
     Start(#[from] skeg_embedded::Error),
+    /// A controller could not start, or its manager has ended.
+    #[error(transparent)]
+    Manager(#[from] skeg_runtime::ManagerError),
+    /// A real cluster does not call the webhooks.
+    #[error("the cluster has not put the webhook configuration {0} in force")]
+    NotInForce(String),
     /// A real cluster cannot be copied.
     #[error("a real cluster cannot be forked; start this test's cluster with TestCluster::in_process")]
     ForkOfRealCluster,

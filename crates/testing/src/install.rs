@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use http::Method;
 use k8s_openapi::api::core::v1::{Namespace, ServiceAccount};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use skeg_client::{DynamicObject, ObjectMeta, ResourceExt};
+use serde::Serialize;
+use skeg_client::{Api, DynamicObject, ObjectMeta, ResourceExt, ResourceType};
 use skeg_core::Value;
 use skeg_scheme::CustomResource;
 use tokio::time::{Instant, sleep};
@@ -14,8 +16,8 @@ use tokio::time::{Instant, sleep};
 use crate::{Error, Result, TestCluster};
 
 const MANAGER: &str = "skeg-testing";
-const ESTABLISH_TIMEOUT: Duration = Duration::from_secs(30);
-const POLL: Duration = Duration::from_millis(10);
+pub(crate) const ESTABLISH_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const POLL: Duration = Duration::from_millis(10);
 
 impl TestCluster {
     /// Installs the CRD of `K`, and returns once the kind is served. A real cluster that has the CRD keeps its own.
@@ -25,7 +27,7 @@ impl TestCluster {
 
     /// Like [`install`](Self::install), for any CRD, such as one with several versions.
     pub async fn install_crd(&self, crd: &CustomResourceDefinition) -> Result<()> {
-        self.installer.api_all().apply(crd, MANAGER).force().strict().await?;
+        self.put(ResourceType::of::<CustomResourceDefinition>(), &crd.name_any(), crd).await?;
         for version in crd.spec.versions.iter().filter(|version| version.served) {
             self.served(&crd.name_any(), &version.name).await?;
         }
@@ -67,17 +69,27 @@ impl TestCluster {
         Ok(name)
     }
 
+    /// Applies a cluster-scoped object as JSON. An `Api` would first find out whether its type fits protobuf, which for
+    /// a CRD takes a debug build as long as the rest of the request.
+    pub(crate) async fn put(&self, resource: ResourceType, name: &str, object: &impl Serialize) -> Result<()> {
+        let body = serde_json::to_vec(object).map_err(|error| skeg_client::Error::Request(error.to_string()))?;
+        let request = self.installer.rest(&resource.gvk.api_version())?.verb(Method::PATCH).resource(&resource.plural);
+        let request = request.name(name).raw_body("application/apply-patch+yaml", body).param("fieldManager", MANAGER);
+        request.param("force", "true").param("fieldValidation", "Strict").send().await?;
+        Ok(())
+    }
+
     async fn served(&self, name: &str, version: &str) -> Result<()> {
         let (plural, group) = name.split_once('.').unwrap_or_default();
         let (objects, start) = (self.installer.rest(&format!("{group}/{version}"))?, Instant::now());
-        let definitions = self.installer.api_all::<CustomResourceDefinition>().cast::<Value>();
         let not_served = |why: &str| Err(Error::NotServed { name: name.into(), why: why.into() });
         loop {
             match objects.get().resource(plural).param("limit", "1").send().await {
                 Err(error) if error.is_not_found() => {}
                 outcome => return Ok(outcome.map(drop)?),
             }
-            let crd = definitions.get(name).await?;
+            let crd = Api::<Value>::new(&self.installer, ResourceType::of::<CustomResourceDefinition>(), None);
+            let crd = crd.get(name).await?;
             let is_refusal = |it: &&Value| it["type"] == "NamesAccepted" && it["status"] == "False";
             if let Some(refusal) = crd.at("status.conditions").items().iter().find(is_refusal) {
                 return not_served(refusal["message"].text());

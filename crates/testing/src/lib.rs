@@ -15,7 +15,9 @@
 //! # Ok(()) }
 //! ```
 
+mod background;
 mod cluster;
+mod controllers;
 mod error;
 mod install;
 mod own;
@@ -23,6 +25,7 @@ mod real;
 mod request;
 mod settle;
 mod tap;
+mod webhooks;
 
 pub use cluster::TestCluster;
 pub use error::{Error, Result};

@@ -1,8 +1,6 @@
 //! A server of the test's own.
 
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::thread;
 
 use futures_util::{FutureExt, stream};
 use parking_lot::Mutex;
@@ -13,13 +11,11 @@ use skeg_store::Revision;
 use skeg_transport::{Authority, Listener};
 use tempfile::TempDir;
 use tokio::sync::watch;
-use tokio_util::sync::{CancellationToken, DropGuard};
 use tower::util::MapRequestLayer;
 use tower::{BoxError, ServiceExt};
 
+use crate::background::{Background, LOOPBACK};
 use crate::{Error, Result};
-
-const LOOPBACK: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
 pub(crate) struct Own {
     pub(crate) server: Server,
@@ -31,7 +27,7 @@ pub(crate) struct Own {
 struct Port {
     kubeconfig: PathBuf,
     _folder: TempDir,
-    _listening: DropGuard,
+    _listening: Background,
 }
 
 impl Own {
@@ -56,30 +52,20 @@ impl Own {
 }
 
 impl Port {
-    /// It has a thread of its own, since a test may block while it waits for kubectl.
     fn open(service: Service) -> Result<Self, BoxError> {
         let credentials = Credentials::issue(&Authority::generate("skeg-test")?, LOOPBACK.ip())?;
-        let folder = tempfile::Builder::new().prefix("skeg-test-").tempdir()?;
-        let (kubeconfig, closed) = (folder.path().join("kubeconfig"), CancellationToken::new());
-        let (tls, listening) = (credentials.tls.clone(), closed.clone().drop_guard());
-        let (bound, address) = std::sync::mpsc::channel();
         let answer = move |mut request: http::Request<_>, peer| {
             request.extensions_mut().insert(peer);
             let broken = |error| http::Response::new(Body::from_stream(stream::iter([Err(error)])));
             service.clone().oneshot(request.map(Body::new)).map(move |outcome| outcome.unwrap_or_else(broken))
         };
-        let thread = thread::Builder::new().name("skeg-test-port".into()).spawn(move || {
-            tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-                let listener = Listener::bind(LOOPBACK, tls)?;
-                bound.send(listener.local_addr())?;
-                listener.serve(answer, closed.cancelled()).await;
-                Ok::<_, BoxError>(())
-            })
+        let listening = Background::serve(|closed| {
+            let listener = Listener::bind(LOOPBACK, credentials.tls.clone())?;
+            Ok((listener.local_addr(), listener.serve(answer, closed)))
         })?;
-        let Ok(address) = address.recv() else {
-            return Err(thread.join().ok().and_then(Result::err).unwrap_or_else(|| "its thread has ended".into()));
-        };
-        credentials.kubeconfig(address.port()).write(&kubeconfig)?;
+        let folder = tempfile::Builder::new().prefix("skeg-test-").tempdir()?;
+        let kubeconfig = folder.path().join("kubeconfig");
+        credentials.kubeconfig(listening.address.port()).write(&kubeconfig)?;
         Ok(Self { kubeconfig, _folder: folder, _listening: listening })
     }
 }

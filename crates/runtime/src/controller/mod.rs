@@ -8,6 +8,7 @@ mod builder;
 mod context;
 mod finalizer;
 mod input;
+mod triggers;
 mod worker;
 mod writes;
 

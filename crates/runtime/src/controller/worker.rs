@@ -10,20 +10,19 @@ use std::sync::atomic::Ordering;
 use std::task::Poll;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, try_join_all};
-use futures_util::stream::{BoxStream, select_all};
-use futures_util::{FutureExt, StreamExt};
+use futures_util::FutureExt;
+use futures_util::future::try_join_all;
 use skeg_client::{Client, Result};
 use skeg_queue::{Queue, Work};
 use skeg_transport::causes;
 use tokio::task::JoinSet;
-use tokio::task::coop::consume_budget;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 use tower::BoxError;
 use tracing::Instrument;
 
 use super::input::{Caches, Intake};
+use super::triggers::Triggers;
 use super::{Action, Controller, Reconciler, writes};
 use crate::election::Term;
 use crate::manager::ControllerMetrics;
@@ -60,6 +59,7 @@ pub(crate) struct Started {
     pub(crate) name: String,
     pub(crate) recorder: Recorder,
     pub(crate) metrics: ControllerMetrics,
+    pub(crate) triggers: Triggers,
     pub(super) client: Client,
     pub(super) caches: Caches,
     pub(super) digests: RandomState,
@@ -91,6 +91,7 @@ impl Controller {
             client: writes::noting(&client.with_field_manager(&plan.name), ledgers, setting.term.clone()),
             recorder: Recorder::new(client, &plan.name),
             name: plan.name,
+            triggers: Triggers::new(plan.triggers),
             timeout: plan.timeout,
             digests: RandomState::new(),
             turn: tokio::sync::Mutex::default(),
@@ -108,7 +109,7 @@ impl Controller {
             this.intake.is_working.store(true, Ordering::SeqCst);
             let workers = JoinSet::from_iter((0..plan.concurrency).map(|_| this.clone().work()));
             on_synced();
-            stop.run_until_cancelled(forward(plan.triggers, this.queue().clone())).await;
+            stop.run_until_cancelled(this.triggers.forward(this.queue())).await;
             stop.cancelled().await;
             this.queue().close();
             workers.join_all().await;
@@ -211,16 +212,6 @@ impl Started {
             }
         }
     }
-}
-
-fn forward(triggers: Vec<BoxStream<'static, Key>>, queue: Queue<Key>) -> BoxFuture<'static, ()> {
-    let mut keys = select_all(triggers);
-    Box::pin(async move {
-        while let Some(key) = keys.next().await {
-            queue.add(key);
-            consume_budget().await;
-        }
-    })
 }
 
 fn message_of(panic: &(dyn Any + Send)) -> &str {

@@ -122,6 +122,12 @@ impl Informers {
         Ok(behind)
     }
 
+    /// Whether `other` has the same informers, as a clone does.
+    #[doc(hidden)]
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.running, &other.running)
+    }
+
     fn all(&self) -> Vec<Arc<Running>> {
         self.running.lock().iter().filter_map(Weak::upgrade).collect()
     }

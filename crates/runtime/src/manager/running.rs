@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
+use std::task::Poll;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -106,6 +107,11 @@ impl Running {
         }
     }
 
+    /// Whether the manager has ended by itself.
+    pub fn has_ended(&self) -> bool {
+        self.alive.has_changed().is_err()
+    }
+
     /// Waits until the manager ends by itself. [`stop`](Self::stop) then says why.
     pub async fn ended(&self) {
         _ = self.alive.clone().changed().await;
@@ -121,7 +127,11 @@ impl Running {
 
     /// Whether it has started, and nothing is being reconciled or sent, or is about to be.
     pub fn is_idle(&self) -> bool {
-        let is_idle = |controller: &Arc<Started>| controller.queue().is_idle() && controller.recorder.queue().is_idle();
+        let is_idle = |controller: &Arc<Started>| {
+            controller.triggers.pass_one(controller.queue()) != Poll::Ready(Some(()))
+                && controller.queue().is_idle()
+                && controller.recorder.queue().is_idle()
+        };
         self.has_started() && self.status.controllers().iter().all(is_idle)
     }
 

@@ -48,6 +48,17 @@ pub struct Admission<K> {
 type Warnings = Arc<Mutex<Vec<String>>>;
 
 impl<K> Admission<K> {
+    /// A request by nobody in particular, as for a unit test.
+    pub fn new(operation: Operation, object: K, old: Option<K>) -> Self {
+        Self { operation, object, old, user: UserInfo::default(), dry_run: false, warnings: Warnings::default() }
+    }
+
+    /// A function that gives the warnings so far, and outlives the request.
+    pub fn warnings(&self) -> impl Fn() -> Vec<String> + use<K> {
+        let warnings = self.warnings.clone();
+        move || warnings.lock().clone()
+    }
+
     /// Shows the user a warning, whether or not the request is allowed.
     pub fn warn(&self, warning: impl Into<String>) {
         self.warnings.lock().push(warning.into());

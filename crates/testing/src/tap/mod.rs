@@ -29,6 +29,7 @@ pub(crate) struct Tap {
     /// By the order in which they began.
     requests: Mutex<BTreeMap<u64, Request>>,
     begun: AtomicU64,
+    writes: AtomicU64,
     faults: Mutex<Vec<Injected>>,
     pub(crate) watches: Watches,
 }
@@ -89,10 +90,17 @@ impl Tap {
         std::mem::take(&mut *self.requests.lock()).into_values().collect()
     }
 
+    /// How many writes have been answered.
+    pub(crate) fn writes(&self) -> u64 {
+        self.writes.load(Ordering::SeqCst)
+    }
+
     async fn record(self: Arc<Self>, call: Intercepted) -> Result<Response<Body>> {
         let number = self.begun.fetch_add(1, Ordering::SeqCst);
         self.requests.lock().insert(number, call.request.clone());
-        let response = self.answer(&call).await?;
+        let response = self.answer(&call).await;
+        self.writes.fetch_add(call.request.is_write().into(), Ordering::SeqCst);
+        let response = response?;
         if let Some(request) = self.requests.lock().get_mut(&number) {
             request.code = Some(response.status().as_u16());
         }

@@ -1,10 +1,12 @@
 //! `TestCluster` as a test meets it. What uses `TestCluster::start` holds on a real cluster too.
 
+mod controllers;
 mod faults;
 mod forks;
 mod installing;
 mod real;
 mod requests;
+mod webhooks;
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde::de::DeserializeOwned;
