@@ -3,6 +3,8 @@
 //! They run the `etcd` on the `PATH`, and without one a test says that it is skipped. If `SKEG_TEST_ETCD` is set, it
 //! names the program, and nothing is skipped.
 
+mod relay;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::net::TcpListener;
@@ -15,6 +17,8 @@ use std::{env, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
+
+pub use self::relay::{Network, Relay};
 
 const VARIABLE: &str = "SKEG_TEST_ETCD";
 const READY: &str = "ready to serve client requests";

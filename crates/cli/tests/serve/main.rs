@@ -9,6 +9,7 @@ mod crashes;
 mod disk_faults;
 mod encryption;
 mod envtest;
+mod etcd;
 mod files;
 mod flags;
 mod formats;

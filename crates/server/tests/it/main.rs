@@ -18,6 +18,7 @@ mod monitoring;
 mod overload;
 mod plugins;
 mod rbac;
+mod replicas;
 mod services;
 mod watching;
 mod writing;

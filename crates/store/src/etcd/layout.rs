@@ -104,3 +104,18 @@ impl Timeline {
         revision.0.saturating_add(self.origin).saturating_sub(self.marker.birth.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_marker_of_a_known_format_is_accepted() {
+        let decode = |value: &str| Marker::decode(value.as_bytes(), &Layout::new("/skeg"));
+        assert_eq!(decode("skeg 1 42").unwrap().birth, Revision(42));
+        assert!(matches!(decode("skeg 9 anything else"), Err(EtcdError::NewerFormat { found: 9, .. })));
+        for value in ["", "skeg", "skeg 1", "skeg 1 soon", "skeg 0 42", "k8s\0"] {
+            assert!(matches!(decode(value), Err(EtcdError::Foreign { .. })), "{value:?}");
+        }
+    }
+}

@@ -5,6 +5,7 @@
 mod commits;
 mod disk;
 mod encryption;
+mod etcd;
 mod lists;
 mod model;
 mod snapshots;
