@@ -1,6 +1,7 @@
 //! Catching up with what other servers have committed, and knowing whether that is possible.
 
 use std::mem;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -10,13 +11,16 @@ use tokio::time::timeout;
 
 use super::grpc::CallError;
 use super::members::{PAUSE, READ_TIMEOUT};
+use super::prefix::{Head, Prefix};
 use super::{EtcdError, Replica};
-use crate::StorageError;
+use crate::{Revision, StorageError};
 
 /// How long a store goes without asking etcd, and so how late it may notice having lost it.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// How many members in turn may fail to deliver a revision that etcd is known to have.
 const WATCHES: usize = 3;
+/// How long each has once no request waits. A watch that begins far back sends up to 1,000 revisions as one message.
+const BACKLOG_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
 pub(super) struct Barrier {
@@ -27,6 +31,8 @@ pub(super) struct Barrier {
     failure: watch::Sender<Option<StorageError>>,
     /// Why every round will.
     ruin: OnceLock<EtcdError>,
+    /// The last of etcd's own revisions at which memory was found to lack nothing.
+    confirmed: AtomicU64,
 }
 
 impl Barrier {
@@ -49,6 +55,22 @@ impl Barrier {
     pub(super) fn give_up(&self, error: EtcdError) {
         self.ruin.get_or_init(|| error);
         self.wanted.notify_one();
+    }
+
+    /// Reads where `prefix` is now, for a memory that has come to `known`.
+    pub(super) async fn head(&self, prefix: &Prefix, known: Revision) -> Result<Head, EtcdError> {
+        self.ruin.get().cloned().map_or(Ok(()), Err)?;
+        let head = prefix.head(known).await;
+        match &head {
+            Ok(head) if head.revision <= known => _ = self.confirmed.fetch_max(head.cluster, Ordering::Relaxed),
+            Ok(_) | Err(EtcdError::Unreachable(_)) => {}
+            Err(error) => self.give_up(error.clone()),
+        }
+        head
+    }
+
+    pub(super) fn confirmed(&self) -> u64 {
+        self.confirmed.load(Ordering::Relaxed)
     }
 
     fn report(&self, failure: Option<StorageError>) {
@@ -87,23 +109,17 @@ pub(super) async fn run(replica: Arc<Replica>) {
 }
 
 async fn round(replica: &Replica) -> Result<(), EtcdError> {
-    let (Replica { prefix, pipeline, barrier, .. }, mut why) = (replica, CallError::Broken(String::new()));
+    let Replica { prefix, pipeline, barrier } = replica;
+    let limit = if barrier.health().is_ok() { READ_TIMEOUT } else { BACKLOG_TIMEOUT };
+    let behind = || CallError::Broken("its watch is behind".into());
     for _ in 0..WATCHES {
-        barrier.ruin.get().cloned().map_or(Ok(()), Err)?;
         let known = replica.revision();
-        let head = prefix.head(known).await.inspect_err(|error| {
-            if !matches!(error, EtcdError::Unreachable(_)) {
-                barrier.give_up(error.clone());
-            }
-        })?;
-        let member = prefix.members.current();
-        if timeout(READ_TIMEOUT, pipeline.reach(head.revision)).await.is_ok() {
+        let (head, member) = (barrier.head(prefix, known).await?, prefix.members.current());
+        if timeout(limit, pipeline.reach(head.revision)).await.is_ok() {
             return Ok(());
-        }
-        why = CallError::Broken("its watch is behind".into());
-        if replica.revision() == known {
-            prefix.members.leave(&member, &why);
+        } else if replica.revision() == known {
+            prefix.members.leave(&member, &behind());
         }
     }
-    Err(why.into())
+    Err(behind().into())
 }

@@ -36,11 +36,11 @@ impl Follower {
     async fn follow(&mut self) -> Result<(), EtcdError> {
         let replica = self.replica.clone();
         let (prefix, known) = (&replica.prefix, replica.revision());
-        let head = prefix.head(known).await?;
-        // A quiet prefix has missed nothing, however much of other users' history has been compacted. Otherwise the
-        // watch starts a revision early: before 3.4.34 and 3.5.16, etcd drops the deletions of a revision that is
-        // both the first of a watch and the last compacted.
-        let start = if head.revision <= known { head.cluster + 1 } else { prefix.timeline.etcds(known) };
+        replica.barrier.head(prefix, known).await?;
+        // The watch starts as late as it can, so that a quiet prefix outlives the compaction of other users' history.
+        // But it repeats one revision: older etcds drop the deletions of one that is both its first and the last
+        // compacted.
+        let start = prefix.timeline.etcds(known).max(replica.barrier.confirmed());
         let member = prefix.members.current();
         let end = tokio::select! {
             Err(end) = self.watch(&member, start) => end,
