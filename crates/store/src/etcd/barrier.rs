@@ -62,11 +62,16 @@ impl Barrier {
         self.ruin.get().cloned().map_or(Ok(()), Err)?;
         let head = prefix.head(known).await;
         match &head {
-            Ok(head) if head.revision <= known => _ = self.confirmed.fetch_max(head.cluster, Ordering::Relaxed),
+            Ok(head) if head.revision <= known => self.confirm(*head),
             Ok(_) | Err(EtcdError::Unreachable(_)) => {}
             Err(error) => self.give_up(error.clone()),
         }
         head
+    }
+
+    /// Notes that memory has all of `head`.
+    pub(super) fn confirm(&self, head: Head) {
+        self.confirmed.fetch_max(head.cluster, Ordering::Relaxed);
     }
 
     pub(super) fn confirmed(&self) -> u64 {

@@ -69,7 +69,7 @@ fn comparisons(Prefix { layout, timeline, .. }: &Prefix, guards: &[Guard], seen:
         Guard::At(key, revision) => Some(Compare::written_at(layout.locate(key), timeline.etcds(*revision))),
         Guard::Empty(scope) => Some(no_newcomer(scope)),
     };
-    let same_store = Compare::created_at(layout.marker.clone(), timeline.origin);
+    let same_store = Compare::holds(layout.marker.clone(), timeline.marker.encode());
     guards.iter().filter_map(compare).chain([same_store]).collect()
 }
 

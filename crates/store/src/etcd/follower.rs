@@ -56,6 +56,7 @@ impl Follower {
                     replica.pipeline.reset(head.revision, &objects);
                 }
                 self.commits = head.commits;
+                replica.barrier.confirm(head);
             }
             End::Member(error) => prefix.members.leave(&member, &error),
             End::Store(error) => return Err(error),

@@ -74,6 +74,8 @@ pub(super) struct Compare {
     create_revision: Option<u64>,
     #[prost(uint64, optional, tag = 6)]
     mod_revision: Option<u64>,
+    #[prost(bytes = "bytes", optional, tag = 7)]
+    value: Option<Bytes>,
     #[prost(bytes = "bytes", tag = 64)]
     range_end: Bytes,
 }
@@ -82,6 +84,7 @@ impl Compare {
     const LESS: u32 = 2;
     const CREATE: u32 = 1;
     const MOD: u32 = 2;
+    const VALUE: u32 = 3;
 
     pub(super) fn created_at(key: Bytes, revision: u64) -> Self {
         Self { target: Self::CREATE, key, create_revision: Some(revision), ..Self::default() }
@@ -89,6 +92,10 @@ impl Compare {
 
     pub(super) fn written_at(key: Bytes, revision: u64) -> Self {
         Self { target: Self::MOD, key, mod_revision: Some(revision), ..Self::default() }
+    }
+
+    pub(super) fn holds(key: Bytes, value: Bytes) -> Self {
+        Self { target: Self::VALUE, key, value: Some(value), ..Self::default() }
     }
 
     pub(super) fn none_created_after(keys: Range<Bytes>, revision: u64) -> Self {

@@ -77,6 +77,7 @@ impl Remote {
         let pipeline = Pipeline::new(State::new(head.revision, options.limits));
         pipeline.reset(head.revision, &objects);
         let replica = Arc::new(Replica { prefix, pipeline: pipeline.clone(), barrier: Barrier::default() });
+        replica.barrier.confirm(head);
         let mut tasks = JoinSet::new();
         tasks.spawn(Follower { replica: replica.clone(), commits: head.commits }.run());
         tasks.spawn(barrier::run(replica.clone()));

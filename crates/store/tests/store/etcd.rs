@@ -237,8 +237,8 @@ async fn a_store_whose_data_has_been_replaced_stops_for_good() {
     until(async || Store::etcd(&at(cluster.urls()), Limits::default()).await.is_ok()).await;
     let new = open(&at(cluster.urls())).await;
 
-    until(async || old.catch_up().await.is_err_and(|error| error.to_string().contains("replaced"))).await;
     assert!(old.commit(writing("pods/a/y", Some(b""))).await.is_err());
+    until(async || old.catch_up().await.is_err_and(|error| error.to_string().contains("replaced"))).await;
     new.catch_up().await.unwrap();
     assert_eq!(all(&new, "pods/*/*"), []);
     assert!(matches!(new.watch(scope("pods/*/*"), earlier).err(), Some(ReadError::Expired { .. })));
