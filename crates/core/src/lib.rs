@@ -1,5 +1,6 @@
 //! The vocabulary of the Kubernetes API: objects as trees, their names, selectors and errors. No I/O.
 
+pub mod definition;
 pub mod field;
 
 pub mod names;

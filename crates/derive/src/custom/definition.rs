@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use skeg_core::names::{Format, dns_1035_label, dns_subdomain, label_value, qualified_name};
-use skeg_core::{Value, map};
+use skeg_core::{Value, definition, map};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitStr, Result, Token, Type};
 
@@ -56,8 +56,8 @@ pub(super) struct Definition {
 impl Definition {
     pub(super) fn read(&mut self, name: &str, meta: &Meta<'_>) -> Result<()> {
         match name {
-            "group" => self.read_name(name, meta, names::group),
-            "kind" => self.read_name(name, meta, names::kind),
+            "group" => self.read_name(name, meta, definition::group),
+            "kind" => self.read_name(name, meta, definition::kind),
             "version" | "plural" | "singular" => self.read_name(name, meta, dns_1035_label),
             "root" => once(self.root.replace(option::text(meta)?.parse()?), meta),
             "status" => once(self.status.replace(status(meta)?), meta),
@@ -99,9 +99,9 @@ impl Definition {
     /// The CRD, but for what depends on the types of the spec and the status.
     pub(super) fn outline(&self, spec: &Ident) -> Result<Value> {
         let (group, kind) = (self.name("group", spec)?, self.name("kind", spec)?);
-        names::check_approval(group, self.annotations.get(names::APPROVAL))?;
+        names::check_approval(group, self.annotations.get(definition::APPROVAL))?;
         let (given, noun) = (|role| self.names.get(role).map(LitStr::value), kind.value().to_ascii_lowercase());
-        let plural = given("plural").unwrap_or_else(|| names::plural(&noun));
+        let plural = given("plural").unwrap_or_else(|| definition::plural(&noun));
         let name = format!("{plural}.{}", group.value());
         names::check(&LitStr::new(&name, group.span()), "name of a CRD", dns_subdomain)?;
 

@@ -2,11 +2,11 @@
 
 use std::mem::discriminant;
 
+use skeg_core::definition::{APPROVAL, is_protected};
 use skeg_core::{Url, Value};
 
 use crate::engine::Cursor;
 
-const ANNOTATION: &str = "api-approved.kubernetes.io";
 const POLICY: &str = "https://github.com/kubernetes/enhancements/pull/1111";
 
 /// What a CRD says of its API review.
@@ -22,9 +22,8 @@ pub(crate) enum Approval<'a> {
 
 impl<'a> Approval<'a> {
     pub(crate) fn of(crd: &'a Value) -> Self {
-        let group = format!(".{}", crd.at("spec.group").text());
-        match crd.annotation(ANNOTATION).unwrap_or("") {
-            _ if !group.ends_with(".k8s.io") && !group.ends_with(".kubernetes.io") => Self::Needless,
+        match crd.annotation(APPROVAL).unwrap_or("") {
+            _ if !is_protected(crd.at("spec.group").text()) => Self::Needless,
             "" => Self::Missing,
             text if text.starts_with("unapproved") => Self::Waived(text),
             text if Url::parse_request(text).is_ok_and(|url| !url.host.is_empty()) => Self::Granted(text),
@@ -39,11 +38,11 @@ pub(super) fn check(crd: &Cursor<'_>) {
         return;
     }
     let annotations = crd.get("metadata.annotations");
-    let rule = format!("protected groups must have approval annotation {ANNOTATION:?}");
+    let rule = format!("protected groups must have approval annotation {APPROVAL:?}");
     match approval {
-        Approval::Missing => annotations.member(ANNOTATION).required(format!("{rule}, see {POLICY}")),
+        Approval::Missing => annotations.member(APPROVAL).required(format!("{rule}, see {POLICY}")),
         Approval::Malformed => annotations
-            .member(ANNOTATION)
+            .member(APPROVAL)
             .invalid(format!(r#"{rule} with either a URL or a reason starting with "unapproved", see {POLICY}"#)),
         _ => {}
     }
