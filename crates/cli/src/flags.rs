@@ -5,6 +5,7 @@ use skeg_server::Controllers;
 
 use crate::etcd::EtcdFlags;
 use crate::generate::Generator;
+use crate::new::New;
 use crate::settings::Settings;
 use crate::snapshot;
 use crate::storage::Storage;
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     /// Generate Rust source.
     #[command(subcommand)]
     Gen(Generator),
+    /// Make an operator project, with a kind, its controller, manifests and tests.
+    New(New),
 }
 
 #[derive(Args)]

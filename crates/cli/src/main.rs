@@ -7,6 +7,7 @@ mod etcd;
 mod flags;
 mod generate;
 mod logging;
+mod new;
 mod process;
 mod serve;
 mod settings;
@@ -45,6 +46,7 @@ fn run() -> anyhow::Result<()> {
                 process::run(snapshot::run(command))
             }
             Command::Gen(generator) => generate::run(generator),
+            Command::New(flags) => new::run(flags),
             Command::Envtest { folder } => envtest::assets::run(&folder),
         },
     }

@@ -4,6 +4,8 @@
 //! parser or a formatter of Rust. `docs/generators.md` is the guide.
 
 mod identifier;
+mod project;
 mod types;
 
+pub use project::{Project, ProjectError, Sdk};
 pub use types::{Crds, NoCrds};

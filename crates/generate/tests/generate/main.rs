@@ -3,6 +3,7 @@
 
 mod input;
 mod objects;
+mod project;
 mod source;
 
 #[expect(clippy::allow_attributes, reason = "what a program leaves unused differs from one to the next")]

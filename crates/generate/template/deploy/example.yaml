@@ -1,0 +1,6 @@
+apiVersion: group.example/v1alpha1
+kind: "Widget"
+metadata:
+  name: example
+spec:
+  message: Hello
