@@ -11,6 +11,7 @@ use skeg_server::Home;
 use skeg_store::{Snapshot, SnapshotError, SnapshotProblem, Store};
 use skeg_transport::private_file::{Draft, Durability};
 
+use crate::etcd::EtcdFlags;
 use crate::storage::Storage;
 
 #[derive(Subcommand)]
@@ -31,13 +32,16 @@ pub(crate) enum Command {
 
         #[command(flatten)]
         storage: Storage,
+
+        #[command(flatten)]
+        etcd: Box<EtcdFlags>,
     },
 }
 
 pub(crate) async fn run(command: Command) -> Result<()> {
     let report = match command {
         Command::Save { file, kubeconfig } => save(&file, kubeconfig).await?,
-        Command::Restore { file, storage } => restore(&file, &storage)?,
+        Command::Restore { file, storage, etcd } => restore(&file, &storage, &etcd).await?,
     };
     // The work is done, even if nobody reads of it.
     writeln!(io::stdout(), "{report}").ok();
@@ -68,14 +72,22 @@ fn holds_something_else(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| !found.is_file() || found.len() > 0 && is_foreign())
 }
 
-fn restore(path: &Path, storage: &Storage) -> Result<String> {
+async fn restore(path: &Path, storage: &Storage, etcd: &EtcdFlags) -> Result<String> {
     let (mut snapshot, options) = (Snapshot::open(path)?, storage.options()?);
-    let home = Home::open(&storage.data_dir)?;
-    Store::restore_disk(&home.store(), &mut snapshot, &options.encryption)?;
+    let place = match etcd.etcd()? {
+        Some(etcd) => {
+            Store::restore_etcd(&etcd, &mut snapshot, &options.encryption).await?;
+            format!("the etcd prefix {:?}", etcd.prefix)
+        }
+        None => {
+            let home = Home::open(&storage.data_dir)?;
+            Store::restore_disk(&home.store(), &mut snapshot, &options.encryption)?;
+            storage.data_dir.display().to_string()
+        }
+    };
     Ok(format!(
-        "Restored {} objects into {}.\n\
+        "Restored {} objects into {place}.\n\
          A snapshot holds no keys: earlier kubeconfigs and tokens work only with the first server's authority.key.",
-        snapshot.count(),
-        storage.data_dir.display()
+        snapshot.count()
     ))
 }

@@ -156,7 +156,7 @@ impl Snapshot {
 fn read_object(reader: &mut impl Read, encryption: &Encryption) -> Result<(Key, Vec<u8>), SnapshotProblem> {
     let mut text = || Str::from_utf8(read_part(reader)?).map_err(|_| SnapshotProblem::Damaged);
     let key = Key { collection: text()?, namespace: text()?, name: text()? };
-    let bytes = encryption.open(&key, &read_part(reader)?)?.bytes.into_owned();
+    let bytes = encryption.open(&key, &read_part(reader)?)?.into_owned();
     Ok((key, bytes))
 }
 

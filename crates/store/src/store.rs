@@ -8,7 +8,7 @@ use skeg_core::Str;
 
 use crate::backend::{Backend, Pipeline};
 use crate::disk::{self, Disk};
-use crate::etcd::Remote;
+use crate::etcd::{self, Remote};
 use crate::state::State;
 use crate::transaction::{Commit, Write};
 use crate::{
@@ -76,6 +76,11 @@ impl Store {
         let options = options.into();
         let (remote, pipeline) = Remote::open(etcd, &options).await?;
         Ok(Self { pipeline, medium: Medium::Etcd(Arc::new(remote)), encryption: options.encryption })
+    }
+
+    /// Like [`Self::memory_from`], into an empty prefix. [`Self::etcd`] then opens it.
+    pub async fn restore_etcd(etcd: &Etcd, snapshot: &mut Snapshot, encryption: &Encryption) -> Result<(), EtcdError> {
+        etcd::restore(etcd, snapshot, encryption).await
     }
 
     pub(crate) fn backed(state: State, backend: impl Backend) -> io::Result<Self> {

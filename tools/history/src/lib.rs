@@ -4,10 +4,12 @@ mod api;
 mod check;
 mod cluster;
 mod history;
+mod tally;
 mod workload;
 
 pub use api::Servers;
 pub use check::{Violation, check};
 pub use cluster::{Cluster, Topology};
 pub use history::{Action, Answer, Change, Event, Expiry, History, Listing, Operation, Start, Version, Watch, Write};
+pub use tally::Tally;
 pub use workload::record;

@@ -1,18 +1,13 @@
 //! The `skeg-history` command.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use fastrand::Rng;
-use skeg_history::{Action, Answer, Cluster, History, Topology, Violation, check, record};
+use skeg_history::{Action, Answer, Cluster, History, Tally, Topology, Violation, check, record};
 use tokio::signal::unix::{SignalKind, signal};
-
-/// A run that got fewer answers under its faults goes on without them until it has these.
-const LEAST_ANSWERS: usize = 200;
 
 /// Kills and pauses skeg servers under concurrent clients, and checks what the clients saw.
 #[derive(Parser)]
@@ -20,9 +15,9 @@ struct Flags {
     /// The skeg binary.
     skeg: PathBuf,
 
-    /// Run three servers on three members of this etcd binary, in place of one server on disk.
-    #[arg(long, value_name = "FILE")]
-    etcd: Option<PathBuf>,
+    /// Where the servers keep their objects.
+    #[arg(long, default_value = "disk")]
+    store: Topology,
 
     /// How many runs to make, each with a new cluster and the next seed.
     #[arg(long, value_name = "COUNT", default_value_t = 1)]
@@ -32,12 +27,10 @@ struct Flags {
     #[arg(long, value_name = "NUMBER", default_value_t = 1)]
     seed: u64,
 
-    /// How long each run's faults go on.
-    #[arg(long, value_name = "SECONDS", default_value_t = 3)]
-    seconds: u64,
+    /// Each run goes on until so many requests have been answered.
+    #[arg(long, value_name = "COUNT", default_value_t = 600)]
+    answers: usize,
 }
-
-type Counts = BTreeMap<&'static str, usize>;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -52,27 +45,27 @@ async fn main() -> Result<()> {
 }
 
 async fn run_all(flags: Flags) -> Result<()> {
-    let (topology, mut total) = (flags.etcd.clone().map_or(Topology::Disk, Topology::Etcd), Counts::new());
+    let mut total = Tally::default();
     for seed in (flags.seed..).take(flags.runs as usize) {
         let folder = tempfile::Builder::new().prefix("skeg-history-").tempdir()?;
-        let counts = run(&flags, &topology, seed, folder.path()).await;
+        let counts = run(&flags, seed, folder.path()).await;
         let counts = counts.with_context(|| format!("seed {seed} failed; see {}", folder.keep().display()))?;
-        println!("seed {seed}: {}", describe(&counts));
-        counts.into_iter().for_each(|(what, count)| *total.entry(what).or_default() += count);
+        println!("seed {seed}: {counts}");
+        total.merge(counts);
     }
-    println!("no violation in {} runs: {}", flags.runs, describe(&total));
+    println!("no violation in {} runs: {total}", flags.runs);
     Ok(())
 }
 
-async fn run(flags: &Flags, topology: &Topology, seed: u64, folder: &Path) -> Result<Counts> {
-    let (mut cluster, servers) = Cluster::start(&flags.skeg, topology, folder).await?;
-    let (mut rng, mut counts) = (Rng::with_seed(seed), Counts::new());
+async fn run(flags: &Flags, seed: u64, folder: &Path) -> Result<Tally> {
+    let (mut cluster, servers) = Cluster::start(&flags.skeg, flags.store, folder).await?;
+    let (mut rng, mut counts) = (Rng::with_seed(seed), Tally::default());
     let mut clients = rng.fork();
-    let faults = async {
-        counts = cluster.disturb(&servers, &mut rng, Duration::from_secs(flags.seconds)).await?;
+    let faults = async || {
+        counts.merge(cluster.disturb(&servers, &mut rng).await?);
         Ok(())
     };
-    let history = record(&servers, &mut clients, LEAST_ANSWERS, faults).await;
+    let history = record(&servers, &mut clients, flags.answers, faults).await;
     cluster.check()?;
     drop(cluster);
 
@@ -92,8 +85,7 @@ async fn run(flags: &Flags, topology: &Topology, seed: u64, folder: &Path) -> Re
     Ok(counts)
 }
 
-fn count(history: &History, counts: &mut Counts) {
-    let mut add = |what, count| *counts.entry(what).or_default() += count;
+fn count(history: &History, counts: &mut Tally) {
     for operation in &history.operations {
         let what = match (operation.action, &operation.answer) {
             (Action::Write(..), Answer::Unknown) => "writes unanswered",
@@ -102,15 +94,11 @@ fn count(history: &History, counts: &mut Counts) {
             (_, Answer::Unknown) => "reads unanswered",
             _ => "reads answered",
         };
-        add(what, 1);
+        counts.add(what, 1);
     }
     for watch in &history.watches {
-        add("watch events", watch.events.len());
-        add("watch requests", watch.connections);
-        add("watches expired", watch.expiry.iter().len());
+        counts.add("watch events", watch.events.len());
+        counts.add("watch requests", watch.connections);
+        counts.add("watches expired", watch.expiry.iter().len());
     }
-}
-
-fn describe(counts: &Counts) -> String {
-    Vec::from_iter(counts.iter().map(|(what, count)| format!("{count} {what}"))).join(", ")
 }

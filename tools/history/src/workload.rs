@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use fastrand::Rng;
 use futures_util::TryStreamExt;
 use futures_util::future::join_all;
@@ -22,21 +22,24 @@ const REST_MILLIS: u64 = 20;
 /// Shorter than the longer pauses of a server, so that some writes are given up on and happen all the same.
 const TIMEOUT: Duration = Duration::from_millis(400);
 
-/// Runs the clients for as long as `faults` runs, and until they have had `least` answers. Then it writes and lists once
-/// more, and waits for the watches to get that far.
+/// Runs the clients, and `faults` again and again, until there have been `least` answers. A busy machine thus makes a
+/// run longer, not thinner. Then it writes and lists once more, and waits for the watches to get that far.
 pub async fn record(
     servers: &Servers,
     rng: &mut Rng,
     least: usize,
-    faults: impl Future<Output = Result<()>>,
+    mut faults: impl AsyncFnMut() -> Result<()>,
 ) -> Result<History> {
     let run = Run { servers, history: RefCell::default(), numbers: Cell::new(0), stage: Cell::new(Stage::Faults) };
     let clients = join_all((0..CLIENTS).map(|client| run.client(client, rng.fork())));
     let watchers = join_all((CLIENTS..CLIENTS + WATCHERS).map(|client| run.watcher(client, rng.fork())));
     let churn = run.churn(rng.fork());
     let stop = async {
-        faults.await?;
-        eventually(async || run.answered().checked_sub(least).context("too few requests were answered")).await?;
+        while run.answers().len() < least {
+            faults().await?;
+            let last = run.answers().pop().unwrap_or_default();
+            ensure!(servers.now() < last + PATIENCE, "requests are no longer answered");
+        }
         run.stage.set(Stage::Ending);
         anyhow::Ok(())
     };
@@ -68,8 +71,11 @@ impl Run<'_> {
         self.numbers.replace(self.numbers.get() + 1)
     }
 
-    fn answered(&self) -> usize {
-        self.history.borrow().operations.iter().filter(|operation| operation.answer != Answer::Unknown).count()
+    /// When each answer came.
+    fn answers(&self) -> Vec<Duration> {
+        let history = self.history.borrow();
+        let answered = history.operations.iter().filter(|operation| operation.answer != Answer::Unknown);
+        answered.map(|operation| operation.returned).collect()
     }
 
     /// `None` if the chosen server is dead.
@@ -130,7 +136,7 @@ impl Run<'_> {
             let operation = self.perform(0, rng, Action::Write(key, Write::Create(self.number()))).await;
             match operation.map(|operation| operation.answer) {
                 Some(Answer::Object(version)) => Ok(version.revision),
-                other => Err(anyhow::anyhow!("the last write got {other:?}")),
+                other => Err(anyhow!("the last write got {other:?}")),
             }
         };
         let last = eventually(create).await?;

@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
+use skeg_test_etcd::EtcdCluster;
 
 use crate::api::{CONFIG_MAPS, named, revision};
 use crate::process::Sandbox;
@@ -32,8 +33,15 @@ async fn a_restore_brings_back_the_objects_and_expires_every_earlier_revision() 
 
     fs::remove_dir_all(sandbox.path(".skeg/store")).unwrap();
     sandbox.snapshot(&["restore", "backup"]).unwrap();
-    for flags in [&[][..], &["--in-memory", "--from-snapshot=backup"]] {
-        let server = sandbox.serve(flags);
+    let cluster = EtcdCluster::start(1, &[]);
+    let etcd = cluster.as_ref().map(|cluster| format!("--etcd-servers={}", cluster.urls()[0]));
+    let mut stores = vec![vec![], vec!["--in-memory", "--from-snapshot=backup"]];
+    if let Some(etcd) = &etcd {
+        sandbox.snapshot(&["restore", "backup", etcd]).unwrap();
+        stores.push(vec![etcd]);
+    }
+    for flags in stores {
+        let server = sandbox.serve(&flags);
         let admin = admin.at(&server.admin.server);
         assert!(timeless(admin.get(CONFIG_MAPS).await.1["items"].take())[0]["data"] == saved["data"]);
         assert_eq!(admin.get(&format!("{CONFIG_MAPS}/later")).await.0, 404);

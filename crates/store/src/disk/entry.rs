@@ -105,9 +105,10 @@ impl Replay<'_> {
         if input.try_get_u8()? == 0 {
             return Ok(Write::Delete(key));
         }
-        let opened = self.encryption.open(&key, take_bytes(input)?).map_err(Unreadable::Encrypted)?;
-        self.stale |= opened.stale;
-        Ok(Write::new(key, revision, Some(&opened.bytes)))
+        let stored = take_bytes(input)?;
+        let bytes = self.encryption.open(&key, stored).map_err(Unreadable::Encrypted)?;
+        self.stale |= self.encryption.is_stale(&key, stored);
+        Ok(Write::new(key, revision, Some(&bytes)))
     }
 }
 

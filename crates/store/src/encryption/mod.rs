@@ -31,13 +31,6 @@ pub struct Provider {
     cipher: Option<Arc<dyn Cipher>>,
 }
 
-/// A stored value, as it was before it was sealed.
-pub(crate) struct Opened<'a> {
-    pub bytes: Cow<'a, [u8]>,
-    /// Whether another provider would write it now.
-    pub stale: bool,
-}
-
 /// A secret that its cipher cannot use.
 #[derive(Debug, thiserror::Error)]
 #[error("the secret has {found} bytes, and {} takes {}", algorithm.name(), algorithm.secret_lengths())]
@@ -113,28 +106,29 @@ impl Encryption {
     }
 
     /// Undoes [`Self::seal`].
-    pub(crate) fn open<'a>(&self, key: &Key, stored: &'a [u8]) -> Result<Opened<'a>, DecryptError> {
+    pub(crate) fn open<'a>(&self, key: &Key, stored: &'a [u8]) -> Result<Cow<'a, [u8]>, DecryptError> {
         let altered = || DecryptError::Altered(describe(key));
-        let (label, body) = match stored.strip_prefix(MARK) {
-            Some(rest) => split_line(rest).ok_or_else(altered)?,
-            None => (IDENTITY, stored),
-        };
+        let (label, body) = split_label(stored).ok_or_else(altered)?;
         let providers = self.providers(key);
-        let mut listed = providers.iter().flat_map(|providers| providers.iter()).enumerate();
-        let (rank, cipher) = match listed.find(|(_, provider)| provider.label == label) {
-            Some((rank, provider)) => (rank, provider.cipher.as_ref()),
+        let cipher = match providers.as_deref().unwrap_or_default().iter().find(|provider| provider.label == label) {
+            Some(provider) => provider.cipher.as_ref(),
             None if label != IDENTITY => {
                 let label = label.rsplit_once(':').map_or(label, |(name, _digest)| name).into();
                 return Err(DecryptError::MissingKey { object: describe(key), label });
             }
             None if providers.is_some() => return Err(DecryptError::Unencrypted(describe(key))),
-            None => (0, None),
+            None => None,
         };
-        let bytes = match cipher {
-            Some(cipher) => cipher.decrypt(key, body).ok_or_else(altered)?.into(),
-            None => body.into(),
-        };
-        Ok(Opened { bytes, stale: rank > 0 })
+        match cipher {
+            Some(cipher) => cipher.decrypt(key, body).map(Cow::Owned).ok_or_else(altered),
+            None => Ok(body.into()),
+        }
+    }
+
+    /// Whether another provider would write `stored` now.
+    pub(crate) fn is_stale(&self, key: &Key, stored: &[u8]) -> bool {
+        let is_other = |first: &Provider| split_label(stored).is_none_or(|(label, _)| label != first.label);
+        self.providers(key).is_some_and(|providers| providers.first().is_some_and(is_other))
     }
 }
 
@@ -144,7 +138,8 @@ impl fmt::Debug for Encryption {
     }
 }
 
-fn split_line(bytes: &[u8]) -> Option<(&str, &[u8])> {
+fn split_label(stored: &[u8]) -> Option<(&str, &[u8])> {
+    let Some(bytes) = stored.strip_prefix(MARK) else { return Some((IDENTITY, stored)) };
     let end = bytes.iter().position(|byte| *byte == b'\n')?;
     Some((str::from_utf8(&bytes[..end]).ok()?, &bytes[end + 1..]))
 }
@@ -174,7 +169,7 @@ mod tests {
             let encryption = only(Provider::new(algorithm, "odd:\nname", &vec![7; len]).unwrap());
             for plain in (0..50).map(|len| vec![b'x'; len]) {
                 let sealed = encryption.seal(&key("a"), &plain);
-                assert_eq!(encryption.open(&key("a"), &sealed).unwrap().bytes, plain);
+                assert_eq!(encryption.open(&key("a"), &sealed).unwrap(), plain);
                 assert_ne!(sealed, encryption.seal(&key("a"), &plain));
                 assert!(encryption.open(&key("a"), &sealed[..sealed.len() - 1]).is_err());
             }
@@ -199,6 +194,6 @@ mod tests {
     fn a_plain_value_may_look_like_a_sealed_one() {
         let plain = only(Provider::new(Algorithm::AesGcm, "k", &[7; 32]).unwrap()).seal(&key("a"), b"x");
         let encryption = Encryption::default();
-        assert_eq!(encryption.open(&key("a"), &encryption.seal(&key("a"), &plain)).unwrap().bytes, plain);
+        assert_eq!(encryption.open(&key("a"), &encryption.seal(&key("a"), &plain)).unwrap(), plain);
     }
 }

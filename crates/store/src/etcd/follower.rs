@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::grpc::{self, CallError};
 use super::members::{Member, PAUSE};
 use super::messages::{WatchCreateRequest, WatchEvent, WatchRequest};
+use super::prefix::Contents;
 use super::{EtcdError, Replica};
 use crate::transaction::Commit;
 
@@ -48,7 +49,7 @@ impl Follower {
         };
         match end {
             End::Gap => {
-                let (head, objects) = prefix.load(replica.revision()).await?;
+                let Contents { head, objects, .. } = prefix.load(replica.revision()).await?;
                 if head.revision > replica.revision() {
                     tracing::warn!(
                         "etcd no longer has the changes that this server missed; its watches will start over"

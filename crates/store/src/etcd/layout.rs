@@ -69,12 +69,21 @@ pub(super) struct Marker {
 }
 
 impl Marker {
+    /// In a marker's place while a snapshot is being restored.
+    pub(super) const RESTORING: &str = "skeg restoring";
+
     pub(super) fn encode(self) -> Bytes {
         format!("skeg {FORMAT} {}", self.birth).into()
     }
 
     pub(super) fn decode(value: &[u8], layout: &Layout) -> Result<Self, EtcdError> {
         let prefix = || layout.prefix.clone();
+        if value == Self::RESTORING.as_bytes() {
+            return Err(EtcdError::Unfinished {
+                prefix: prefix(),
+                cause: "it is under way, or was interrupted".into(),
+            });
+        }
         let foreign = || EtcdError::Foreign { prefix: prefix(), key: format!("{}/marker", layout.prefix) };
         let words = str::from_utf8(value).ok().and_then(|text| text.strip_prefix("skeg ")?.split_once(' '));
         match words.and_then(|(format, birth)| Some((format.parse().ok()?, birth.parse()))) {

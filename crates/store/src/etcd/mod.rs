@@ -13,10 +13,12 @@ mod layout;
 mod members;
 mod messages;
 mod prefix;
+mod restore;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use skeg_transport::ClientTls;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -24,10 +26,13 @@ use tokio::task::JoinSet;
 use self::barrier::Barrier;
 pub use self::error::EtcdError;
 use self::follower::Follower;
-use self::prefix::Prefix;
+use self::prefix::{Contents, Prefix};
+pub(crate) use self::restore::restore;
 use crate::backend::Pipeline;
 use crate::state::State;
-use crate::{CommitError, Options, Revision, StorageError, Transaction};
+use crate::{CommitError, Guard, Options, Record, Revision, StorageError, Transaction};
+
+const RESEALED_AT_ONCE: usize = 32;
 
 /// Where in etcd a store is.
 #[derive(Clone)]
@@ -73,7 +78,7 @@ pub(crate) struct Remote {
 impl Remote {
     pub(crate) async fn open(etcd: &Etcd, options: &Options) -> Result<(Self, Arc<Pipeline>), EtcdError> {
         let prefix = Prefix::open(etcd, options.encryption.clone()).await?;
-        let (head, objects) = prefix.load(Revision(0)).await?;
+        let Contents { head, objects, stale } = prefix.load(Revision(0)).await?;
         let pipeline = Pipeline::new(State::new(head.revision, options.limits));
         pipeline.reset(head.revision, &objects);
         let replica = Arc::new(Replica { prefix, pipeline: pipeline.clone(), barrier: Barrier::default() });
@@ -82,7 +87,22 @@ impl Remote {
         tasks.spawn(Follower { replica: replica.clone(), commits: head.commits }.run());
         tasks.spawn(barrier::run(replica.clone()));
         etcd.compaction_interval.map(|interval| tasks.spawn(compaction::run(replica.clone(), interval)));
-        Ok((Self { replica, commits: watch::Sender::new(()), _tasks: tasks }, pipeline))
+        let remote = Self { replica, commits: watch::Sender::new(()), _tasks: tasks };
+        for records in stale.chunks(RESEALED_AT_ONCE) {
+            let resealed = try_join_all(records.iter().map(|record| remote.reseal(record))).await;
+            resealed.map_err(|error| EtcdError::Unreachable(error.to_string()))?;
+        }
+        Ok((remote, pipeline))
+    }
+
+    /// Writes `record` again, under the first provider. No client can, since a write that changes nothing is skipped.
+    async fn reseal(&self, record: &Record) -> Result<(), StorageError> {
+        let guards = vec![Guard::At(record.key().clone(), record.revision())];
+        let writes = vec![(record.key().clone(), Some(record.bytes().into()))];
+        match self.commit(Transaction { guards, writes }).await {
+            Ok(_) | Err(CommitError::Guard(_)) => Ok(()),
+            Err(CommitError::Storage(error)) => Err(error),
+        }
     }
 
     pub(crate) async fn commit(&self, transaction: Transaction) -> Result<Revision, CommitError> {

@@ -8,7 +8,7 @@ use super::members::{Members, READ_TIMEOUT};
 use super::messages::{Compare, KeyValue, Operation, RangeRequest, RangeResponse, TxnRequest};
 use super::{Etcd, EtcdError};
 use crate::transaction::Write;
-use crate::{Encryption, Revision};
+use crate::{Encryption, Record, Revision};
 
 /// So many of the largest objects still fit in one gRPC message.
 const PAGE: u64 = 1000;
@@ -30,6 +30,14 @@ pub(super) struct Head {
     pub commits: u64,
     /// etcd's own revision, which other users of the cluster raise too.
     pub cluster: u64,
+}
+
+/// Every object, as it is at one head.
+pub(super) struct Contents {
+    pub head: Head,
+    pub objects: Vec<Write>,
+    /// Those that another provider would write now.
+    pub stale: Vec<Record>,
 }
 
 impl Prefix {
@@ -67,10 +75,10 @@ impl Prefix {
         })
     }
 
-    /// Every object, as it is at the head that comes with them.
-    pub(super) async fn load(&self, known: Revision) -> Result<(Head, Vec<Write>), EtcdError> {
+    pub(super) async fn load(&self, known: Revision) -> Result<Contents, EtcdError> {
         'afresh: loop {
-            let (mut head, keys, mut objects) = (self.head(known).await?, self.layout.all(), Vec::new());
+            let (mut head, keys) = (self.head(known).await?, self.layout.all());
+            let (mut objects, mut stale) = (Vec::new(), Vec::new());
             let mut request =
                 RangeRequest { key: keys.start, range_end: keys.end, limit: PAGE, revision: head.cluster };
             loop {
@@ -79,7 +87,10 @@ impl Prefix {
                     page => page?,
                 };
                 for kv in &page.kvs {
-                    objects.extend(self.decode(kv, false)?);
+                    let write = self.decode(kv, false)?;
+                    let record = write.as_ref().and_then(Write::record);
+                    stale.extend(record.filter(|record| self.encryption.is_stale(record.key(), &kv.value)).cloned());
+                    objects.extend(write);
                 }
                 let Some(last) = page.kvs.last().filter(|_| page.more) else { break };
                 request.key = [&last.key[..], &[0]].concat().into();
@@ -87,7 +98,7 @@ impl Prefix {
             // An object that was edited with etcdctl is newer than the marker.
             head.revision =
                 objects.iter().filter_map(Write::record).fold(head.revision, |at, it| at.max(it.revision()));
-            return Ok((head, objects));
+            return Ok(Contents { head, objects, stale });
         }
     }
 
@@ -95,7 +106,7 @@ impl Prefix {
     pub(super) fn decode(&self, kv: &KeyValue, is_delete: bool) -> Result<Option<Write>, EtcdError> {
         let Some(key) = self.layout.identify(&kv.key) else { return Ok(None) };
         let opened = (!is_delete).then(|| self.encryption.open(&key, &kv.value)).transpose()?;
-        Ok(Some(Write::new(key, self.timeline.ours(kv.mod_revision), opened.as_ref().map(|opened| &*opened.bytes))))
+        Ok(Some(Write::new(key, self.timeline.ours(kv.mod_revision), opened.as_deref())))
     }
 }
 

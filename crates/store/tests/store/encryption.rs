@@ -2,10 +2,11 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use skeg_store::{Algorithm, DecryptError, Encryption, OpenError, Options, Provider, Store};
+use skeg_store::{Algorithm, DecryptError, Encryption, EtcdError, OpenError, Options, Provider, Store};
+use skeg_test_etcd::EtcdCluster;
 use tempfile::tempdir;
 
-use crate::{all, delete, put};
+use crate::{all, at, delete, put};
 
 pub(crate) fn keyed(name: &str, secret: u8) -> Provider {
     Provider::new(Algorithm::AesCbc, name, &[secret; 32]).unwrap()
@@ -57,6 +58,24 @@ async fn one_start_moves_every_object_to_the_first_provider() {
     ] {
         assert_eq!(all(&Store::disk(folder.path(), options).unwrap(), "secrets/*/*"), objects);
         assert_eq!(fs::read(folder.path().join("objects.db")).unwrap()[8], format);
+    }
+}
+
+#[tokio::test]
+async fn in_etcd_too_one_start_moves_every_object_to_the_first_provider() {
+    let Some(cluster) = EtcdCluster::start(1, &[]) else { return };
+    let open = async |options| Store::etcd(&at(cluster.urls()), options).await;
+    let store = open(Options::default()).await.unwrap();
+    for index in 0..40 {
+        put(&store, &format!("secrets/a/{index}"), "sesame").await;
+    }
+    drop(store);
+    let rotation = [(Provider::identity(), keyed("one", 1)), (keyed("one", 1), keyed("two", 2))];
+    for (old, new) in rotation {
+        let moved = all(&open(secrets(&[new.clone(), old.clone()])).await.unwrap(), "secrets/*/*");
+        assert!(moved.len() == 40 && moved.iter().all(|record| record.bytes() == b"sesame"));
+        assert_eq!(all(&open(secrets(&[new])).await.unwrap(), "secrets/*/*"), moved);
+        assert!(matches!(open(secrets(&[old])).await, Err(EtcdError::Encrypted(DecryptError::MissingKey { .. }))));
     }
 }
 

@@ -1,11 +1,12 @@
 use std::fs;
 
 use ring::digest::{SHA256, digest};
-use skeg_store::{Key, OpenError, Options, ReadError, Revision, Snapshot, SnapshotProblem, Store};
+use skeg_store::{Etcd, EtcdError, Key, OpenError, Options, ReadError, Revision, Snapshot, SnapshotProblem, Store};
+use skeg_test_etcd::EtcdCluster;
 use tempfile::{NamedTempFile, TempDir, tempdir};
 
 use crate::encryption::{keyed, secrets, shows};
-use crate::{all, put, scope};
+use crate::{all, at, put, scope};
 
 fn file(bytes: &[u8]) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
@@ -25,27 +26,33 @@ fn contents(store: &Store, path: &str) -> Vec<(Key, Vec<u8>)> {
     all(store, path).iter().map(|record| (record.key().clone(), record.bytes().into())).collect()
 }
 
-/// In memory and on disk.
-fn restored(bytes: &[u8], options: &Options) -> ([Store; 2], TempDir) {
+/// In a store of each kind.
+async fn restored(bytes: &[u8], options: &Options) -> (Vec<Store>, (TempDir, Option<EtcdCluster>)) {
     let folder = tempdir().unwrap();
     Store::restore_disk(folder.path(), &mut open(bytes), &options.encryption).unwrap();
     let disk = Store::disk(folder.path(), options.clone()).unwrap();
-    ([Store::memory_from(&mut open(bytes), options.clone()).unwrap(), disk], folder)
+    let mut stores = vec![Store::memory_from(&mut open(bytes), options.clone()).unwrap(), disk];
+    let cluster = EtcdCluster::start(1, &[]);
+    if let Some(etcd) = cluster.as_ref().map(|cluster| at(cluster.urls())) {
+        Store::restore_etcd(&etcd, &mut open(bytes), &options.encryption).await.unwrap();
+        stores.push(Store::etcd(&etcd, options.clone()).await.unwrap());
+    }
+    (stores, (folder, cluster))
 }
 
 #[tokio::test]
 async fn a_snapshot_holds_the_moment_at_which_it_began_and_comes_in_pieces() {
-    for count in [0, 1, 40] {
+    for count in [0, 250] {
         let store = Store::memory(Options::default());
         for index in 0..count {
-            put(&store, &format!("pods/a/{index}"), vec![index; 50_000]).await;
+            put(&store, &format!("pods/a/{index}"), vec![index; if index < 40 { 50_000 } else { 1 }]).await;
         }
         put(&store, "marks//m", "").await;
         let (expected, pieces) = (contents(&store, "pods/*/*"), store.snapshot(&["marks"]));
         put(&store, "pods/a/0", "later").await;
         let pieces = Vec::from_iter(pieces);
         assert!(pieces.iter().all(|piece| piece.len() < 200_000));
-        let (stores, _folder) = restored(&pieces.concat(), &Options::default());
+        let (stores, _folder) = restored(&pieces.concat(), &Options::default()).await;
         for store in stores {
             assert!(contents(&store, "pods/*/*") == expected && all(&store, "marks/*/*").is_empty());
         }
@@ -65,7 +72,7 @@ async fn every_revision_of_the_first_store_has_expired_even_if_its_clock_was_ahe
     ahead.extend(digest(&SHA256, &ahead).as_ref());
 
     for (snapshot, revisions) in [(snapshot, [taken, later]), (ahead, [tomorrow, tomorrow + 1_000_000].map(Revision))] {
-        let (stores, _folder) = restored(&snapshot, &Options::default());
+        let (stores, _folder) = restored(&snapshot, &Options::default()).await;
         for (store, revision) in stores.iter().flat_map(|store| revisions.map(|revision| (store, revision))) {
             for path in ["pods/*/*", "nodes/*/*"] {
                 assert!(matches!(store.watch(scope(path), revision).err(), Some(ReadError::Expired { .. })));
@@ -104,6 +111,24 @@ async fn a_restore_never_replaces_a_file_not_even_a_damaged_one() {
 }
 
 #[tokio::test]
+async fn a_prefix_is_restored_into_only_while_empty_and_is_served_only_once_whole() {
+    let Some(cluster) = EtcdCluster::start(1, &["--max-request-bytes=50000"]) else { return };
+    let (etcd, plain, source) = (at(cluster.urls()), Default::default(), Store::memory(Options::default()));
+    put(&source, "pods/a/large", vec![1; 100_000]).await;
+    let snapshot = bytes(&source);
+    let interrupted = Store::restore_etcd(&etcd, &mut open(&snapshot), &plain).await;
+    assert!(matches!(interrupted, Err(EtcdError::Unfinished { .. })), "{interrupted:?}");
+    assert!(matches!(Store::etcd(&etcd, Options::default()).await, Err(EtcdError::Unfinished { .. })));
+
+    let used = Etcd { prefix: "/used".into(), ..etcd };
+    let store = Store::etcd(&used, Options::default()).await.unwrap();
+    put(&store, "pods/a/x", "kept").await;
+    assert!(matches!(Store::restore_etcd(&used, &mut open(&snapshot), &plain).await, Err(EtcdError::Occupied(_))));
+    store.catch_up().await.unwrap();
+    assert_eq!(contents(&store, "pods/*/*"), [(Key::new("pods", "a", "x"), "kept".into())]);
+}
+
+#[tokio::test]
 async fn what_is_encrypted_at_rest_is_encrypted_in_a_snapshot_and_needs_its_key() {
     let options = secrets(&[keyed("one", 1)]);
     let store = Store::memory(options.clone());
@@ -111,7 +136,7 @@ async fn what_is_encrypted_at_rest_is_encrypted_in_a_snapshot_and_needs_its_key(
     let snapshot = bytes(&store);
     assert!(!shows(file(&snapshot).path(), "sesame"));
 
-    let (stores, folder) = restored(&snapshot, &options);
+    let (stores, (folder, _cluster)) = restored(&snapshot, &options).await;
     assert!(stores.iter().all(|restored| contents(restored, "secrets/*/*") == contents(&store, "secrets/*/*")));
     assert!(!shows(&folder.path().join("objects.db"), "sesame"));
 

@@ -1,37 +1,44 @@
 //! Real processes, and what is done to them.
 
-mod etcd;
 mod process;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
+use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use rustix::process::Signal;
 use skeg_client::{Client, Config};
+use skeg_test_etcd::EtcdCluster;
 use tokio::process::Command;
 use tokio::time::{Instant, sleep};
 
 use self::process::Process;
+use crate::Tally;
 use crate::api::{PATIENCE, Servers};
 
+const ROUND: Duration = Duration::from_millis(1500);
+const MEMBERS: usize = 3;
+/// Short enough for several elections in a run.
+const ELECTIONS: &[&str] = &["--heartbeat-interval=30", "--election-timeout=150"];
+
 /// What is started.
+#[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Topology {
     /// One server with a store on disk.
     Disk,
-    /// Three servers, and three members of this etcd binary.
-    Etcd(PathBuf),
+    /// Three servers, and three members of the etcd in $SKEG_TEST_ETCD or on the PATH.
+    Etcd,
 }
 
 /// The processes of one run. Dropping it kills them.
 pub struct Cluster {
     servers: Vec<Server>,
-    members: Vec<Process>,
+    etcd: Option<EtcdCluster>,
 }
 
 struct Server {
@@ -39,44 +46,43 @@ struct Server {
     kubeconfig: PathBuf,
 }
 
-/// How often each fault was caused.
-type Tally = BTreeMap<&'static str, usize>;
-
 impl Cluster {
-    /// Starts the binary `skeg`, with all data and logs in `folder`.
-    pub async fn start(skeg: &Path, topology: &Topology, folder: &Path) -> Result<(Self, Servers)> {
-        let (members, count, flag) = match topology {
-            Topology::Disk => (Vec::new(), 1, None),
-            Topology::Etcd(binary) => {
-                let (members, urls) = etcd::start(binary, folder)?;
-                (members, 3, Some(format!("--etcd-servers={urls}")))
-            }
+    /// Starts the binary `skeg`, with its data and logs in `folder`.
+    pub async fn start(skeg: &Path, topology: Topology, folder: &Path) -> Result<(Self, Servers)> {
+        let (count, etcd) = match topology {
+            Topology::Disk => (1, None),
+            Topology::Etcd => (3, Some(EtcdCluster::start(MEMBERS, ELECTIONS).context("there is no etcd")?)),
         };
         let spawn = |index| {
             let (home, mut command) = (folder.join(format!("skeg-{index}")), Command::new(skeg));
-            command.args(["serve", "--secure-port=0", "--data-dir"]).arg(&home).args(&flag);
+            command.args(["serve", "--secure-port=0", "--data-dir"]).arg(&home);
+            if let Some(mut urls) = etcd.as_ref().map(EtcdCluster::urls) {
+                // Each prefers another member.
+                urls.rotate_left(index);
+                command.args(["--etcd-servers", &urls.join(",")]);
+            }
             let process = Process::spawn(command, home.with_extension("log"))?;
             Ok(Server { process, kubeconfig: home.join("kubeconfig") })
         };
         let mut servers = (0..count).map(spawn).collect::<Result<Vec<_>>>()?;
         let clients = try_join_all(servers.iter_mut().map(Server::ready)).await?;
-        Ok((Self { servers, members }, Servers::prepare(clients).await?))
+        Ok((Self { servers, etcd }, Servers::prepare(clients).await?))
     }
 
-    /// Kills and pauses servers, and meanwhile members, for `duration`. All of them run when it returns.
-    pub async fn disturb(&mut self, reachable: &Servers, rng: &mut Rng, duration: Duration) -> Result<Tally> {
-        let end = Instant::now() + duration;
+    /// Kills and pauses servers, and meanwhile members, for a few seconds. All of them run when it returns.
+    pub async fn disturb(&mut self, reachable: &Servers, rng: &mut Rng) -> Result<Tally> {
+        let end = Instant::now() + ROUND;
         let (mut tally, of_members) = tokio::try_join!(
             disturb_servers(&mut self.servers, reachable, rng.fork(), end),
-            disturb_members(&mut self.members, rng.fork(), end),
+            disturb_members(self.etcd.as_mut(), rng.fork(), end).map(Ok),
         )?;
-        tally.extend(of_members);
+        tally.merge(of_members);
         Ok(tally)
     }
 
-    /// Fails if a process has ended of its own accord.
+    /// Fails if a server has ended of its own accord.
     pub fn check(&mut self) -> Result<()> {
-        self.servers.iter_mut().map(|server| &mut server.process).chain(&mut self.members).try_for_each(Process::check)
+        self.servers.iter_mut().try_for_each(|server| server.process.check())
     }
 }
 
@@ -94,7 +100,7 @@ impl Server {
 }
 
 async fn disturb_servers(servers: &mut [Server], reachable: &Servers, mut rng: Rng, end: Instant) -> Result<Tally> {
-    let mut tally = Tally::new();
+    let mut tally = Tally::default();
     while Instant::now() < end {
         rest(&mut rng, 150..500).await;
         let index = rng.usize(..servers.len());
@@ -104,7 +110,7 @@ async fn disturb_servers(servers: &mut [Server], reachable: &Servers, mut rng: R
             server.process.signal(Signal::STOP)?;
             rest(&mut rng, 50..600).await;
             server.process.signal(Signal::CONT)?;
-            *tally.entry("server pauses").or_default() += 1;
+            tally.add("server pauses", 1);
         }
         if is_killed {
             // Requests pile up during a pause, so a kill just after one meets many that are half done.
@@ -114,30 +120,26 @@ async fn disturb_servers(servers: &mut [Server], reachable: &Servers, mut rng: R
             fs::remove_file(&server.kubeconfig)?;
             server.process.restart()?;
             reachable.returned(index, server.ready().await?);
-            *tally.entry("server kills").or_default() += 1;
+            tally.add("server kills", 1);
         }
     }
     Ok(tally)
 }
 
-async fn disturb_members(members: &mut [Process], mut rng: Rng, end: Instant) -> Result<Tally> {
-    let mut tally = Tally::new();
-    while !members.is_empty() && Instant::now() < end {
+async fn disturb_members(etcd: Option<&mut EtcdCluster>, mut rng: Rng, end: Instant) -> Tally {
+    let mut tally = Tally::default();
+    let Some(etcd) = etcd else { return tally };
+    while Instant::now() < end {
         rest(&mut rng, 400..900).await;
-        rng.shuffle(members);
         // Now and then the quorum goes too.
-        let victims = &mut members[..if rng.u8(..5) == 0 { 2 } else { 1 }];
-        let is_killed = rng.bool();
-        for victim in &mut *victims {
-            if is_killed { victim.kill().await? } else { victim.signal(Signal::STOP)? }
-        }
+        let (count, is_killed) = (if rng.u8(..5) == 0 { 2 } else { 1 }, rng.bool());
+        let victims = rng.choose_multiple(0..MEMBERS, count);
+        victims.iter().for_each(|victim| if is_killed { etcd.kill(*victim) } else { etcd.pause(*victim) });
         rest(&mut rng, 100..600).await;
-        for victim in &mut *victims {
-            if is_killed { victim.restart()? } else { victim.signal(Signal::CONT)? }
-        }
-        *tally.entry(if is_killed { "etcd kills" } else { "etcd pauses" }).or_default() += victims.len();
+        victims.iter().for_each(|victim| if is_killed { etcd.launch(*victim) } else { etcd.resume(*victim) });
+        tally.add(if is_killed { "etcd kills" } else { "etcd pauses" }, count);
     }
-    Ok(tally)
+    tally
 }
 
 async fn rest(rng: &mut Rng, millis: Range<u64>) {
