@@ -8,6 +8,7 @@ use futures_util::{Stream, TryStreamExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use skeg_client::{Client, Error, Patch, Request, Result, WatchEvent};
+use tokio::sync::watch;
 
 use crate::history::{Action, Answer, Change, Event, Key, Listing, Revision, Start, Version, Write};
 
@@ -20,6 +21,7 @@ pub struct Servers {
     clients: Mutex<Vec<Option<Client>>>,
     restarts: Mutex<Vec<Start>>,
     began: Instant,
+    answers: watch::Sender<usize>,
 }
 
 impl Servers {
@@ -47,11 +49,29 @@ impl Servers {
             eventually(list).await.context("a server does not serve the kind")?;
         }
         let clients = Mutex::new(clients.into_iter().map(Some).collect());
-        Ok(Self { clients, restarts: Mutex::default(), began: Instant::now() })
+        Ok(Self { clients, restarts: Mutex::default(), began: Instant::now(), answers: watch::Sender::new(0) })
     }
 
     pub(crate) fn now(&self) -> Duration {
         self.began.elapsed()
+    }
+
+    /// How many requests have been answered.
+    pub(crate) fn answers(&self) -> usize {
+        *self.answers.borrow()
+    }
+
+    pub(crate) fn note_answer(&self) {
+        self.answers.send_modify(|answers| *answers += 1);
+    }
+
+    /// Waits for `count` more answers. Time is measured in these, so a busy machine makes a run longer, not thinner.
+    pub async fn answered(&self, count: usize) -> anyhow::Result<()> {
+        let (mut answers, goal) = (self.answers.subscribe(), self.answers() + count);
+        while self.answers() < goal {
+            tokio::time::timeout(PATIENCE, answers.changed()).await.context("requests are no longer answered")??;
+        }
+        Ok(())
     }
 
     /// Any server that is alive, though it may be paused.

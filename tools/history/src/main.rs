@@ -61,11 +61,11 @@ async fn run(flags: &Flags, seed: u64, folder: &Path) -> Result<Tally> {
     let (mut cluster, servers) = Cluster::start(&flags.skeg, flags.store, folder).await?;
     let (mut rng, mut counts) = (Rng::with_seed(seed), Tally::default());
     let mut clients = rng.fork();
-    let faults = async || {
-        counts.merge(cluster.disturb(&servers, &mut rng).await?);
+    let faults = async {
+        counts = cluster.disturb(&servers, &mut rng, flags.answers).await?;
         Ok(())
     };
-    let history = record(&servers, &mut clients, flags.answers, faults).await;
+    let history = record(&servers, &mut clients, faults).await;
     cluster.check()?;
     drop(cluster);
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use fastrand::Rng;
 use futures_util::TryStreamExt;
 use futures_util::future::join_all;
@@ -22,24 +22,15 @@ const REST_MILLIS: u64 = 20;
 /// Shorter than the longer pauses of a server, so that some writes are given up on and happen all the same.
 const TIMEOUT: Duration = Duration::from_millis(400);
 
-/// Runs the clients, and `faults` again and again, until there have been `least` answers. A busy machine thus makes a
-/// run longer, not thinner. Then it writes and lists once more, and waits for the watches to get that far.
-pub async fn record(
-    servers: &Servers,
-    rng: &mut Rng,
-    least: usize,
-    mut faults: impl AsyncFnMut() -> Result<()>,
-) -> Result<History> {
+/// Runs the clients for as long as `faults` runs. Then it writes and lists once more, and waits for the watches to get
+/// that far.
+pub async fn record(servers: &Servers, rng: &mut Rng, faults: impl Future<Output = Result<()>>) -> Result<History> {
     let run = Run { servers, history: RefCell::default(), numbers: Cell::new(0), stage: Cell::new(Stage::Faults) };
     let clients = join_all((0..CLIENTS).map(|client| run.client(client, rng.fork())));
     let watchers = join_all((CLIENTS..CLIENTS + WATCHERS).map(|client| run.watcher(client, rng.fork())));
     let churn = run.churn(rng.fork());
     let stop = async {
-        while run.answers().len() < least {
-            faults().await?;
-            let last = run.answers().pop().unwrap_or_default();
-            ensure!(servers.now() < last + PATIENCE, "requests are no longer answered");
-        }
+        faults.await?;
         run.stage.set(Stage::Ending);
         anyhow::Ok(())
     };
@@ -71,13 +62,6 @@ impl Run<'_> {
         self.numbers.replace(self.numbers.get() + 1)
     }
 
-    /// When each answer came.
-    fn answers(&self) -> Vec<Duration> {
-        let history = self.history.borrow();
-        let answered = history.operations.iter().filter(|operation| operation.answer != Answer::Unknown);
-        answered.map(|operation| operation.returned).collect()
-    }
-
     /// `None` if the chosen server is dead.
     async fn perform(&self, client: u32, rng: &mut Rng, action: Action) -> Option<Operation> {
         let (server, connection) = self.servers.pick(rng)?;
@@ -85,6 +69,9 @@ impl Run<'_> {
         let limit = if self.stage.get() == Stage::Faults { TIMEOUT } else { PATIENCE };
         let called = self.servers.now();
         let answer = api::perform(&connection, action, limit).await;
+        if answer != Answer::Unknown {
+            self.servers.note_answer();
+        }
         let operation = Operation { client, server, called, returned: self.servers.now(), action, answer };
         self.history.borrow_mut().operations.push(operation.clone());
         Some(operation)

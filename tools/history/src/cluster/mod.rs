@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use rustix::process::Signal;
 use skeg_client::{Client, Config};
@@ -21,7 +20,6 @@ use self::process::Process;
 use crate::Tally;
 use crate::api::{PATIENCE, Servers};
 
-const ROUND: Duration = Duration::from_millis(1500);
 const MEMBERS: usize = 3;
 /// Short enough for several elections in a run.
 const ELECTIONS: &[&str] = &["--heartbeat-interval=30", "--election-timeout=150"];
@@ -44,6 +42,8 @@ pub struct Cluster {
 struct Server {
     process: Process,
     kubeconfig: PathBuf,
+    /// On etcd, a server refuses to start during an election, and its supervisor tries again.
+    may_refuse: bool,
 }
 
 impl Cluster {
@@ -62,19 +62,19 @@ impl Cluster {
                 command.args(["--etcd-servers", &urls.join(",")]);
             }
             let process = Process::spawn(command, home.with_extension("log"))?;
-            Ok(Server { process, kubeconfig: home.join("kubeconfig") })
+            Ok(Server { process, kubeconfig: home.join("kubeconfig"), may_refuse: etcd.is_some() })
         };
         let mut servers = (0..count).map(spawn).collect::<Result<Vec<_>>>()?;
         let clients = try_join_all(servers.iter_mut().map(Server::ready)).await?;
         Ok((Self { servers, etcd }, Servers::prepare(clients).await?))
     }
 
-    /// Kills and pauses servers, and meanwhile members, for a few seconds. All of them run when it returns.
-    pub async fn disturb(&mut self, reachable: &Servers, rng: &mut Rng) -> Result<Tally> {
-        let end = Instant::now() + ROUND;
+    /// Kills and pauses servers, and meanwhile members, until there have been so many `answers`.
+    /// All of them run when it returns.
+    pub async fn disturb(&mut self, reachable: &Servers, rng: &mut Rng, answers: usize) -> Result<Tally> {
         let (mut tally, of_members) = tokio::try_join!(
-            disturb_servers(&mut self.servers, reachable, rng.fork(), end),
-            disturb_members(self.etcd.as_mut(), rng.fork(), end).map(Ok),
+            disturb_servers(&mut self.servers, reachable, rng.fork(), answers),
+            disturb_members(self.etcd.as_mut(), reachable, rng.fork(), answers),
         )?;
         tally.merge(of_members);
         Ok(tally)
@@ -91,7 +91,10 @@ impl Server {
     async fn ready(&mut self) -> Result<Client> {
         let deadline = Instant::now() + PATIENCE;
         while !self.kubeconfig.exists() {
-            self.process.check()?;
+            match self.process.check() {
+                Err(_) if self.may_refuse => self.process.restart()?,
+                outcome => outcome?,
+            }
             ensure!(Instant::now() < deadline, "{} was never written", self.kubeconfig.display());
             sleep(Duration::from_millis(10)).await;
         }
@@ -99,10 +102,10 @@ impl Server {
     }
 }
 
-async fn disturb_servers(servers: &mut [Server], reachable: &Servers, mut rng: Rng, end: Instant) -> Result<Tally> {
+async fn disturb_servers(servers: &mut [Server], reachable: &Servers, mut rng: Rng, answers: usize) -> Result<Tally> {
     let mut tally = Tally::default();
-    while Instant::now() < end {
-        rest(&mut rng, 150..500).await;
+    while reachable.answers() < answers {
+        reachable.answered(rng.usize(20..120)).await?;
         let index = rng.usize(..servers.len());
         let server = &mut servers[index];
         let (is_paused, is_killed) = [(false, true), (false, true), (true, false), (true, true)][rng.usize(..4)];
@@ -126,11 +129,16 @@ async fn disturb_servers(servers: &mut [Server], reachable: &Servers, mut rng: R
     Ok(tally)
 }
 
-async fn disturb_members(etcd: Option<&mut EtcdCluster>, mut rng: Rng, end: Instant) -> Tally {
+async fn disturb_members(
+    etcd: Option<&mut EtcdCluster>,
+    reachable: &Servers,
+    mut rng: Rng,
+    answers: usize,
+) -> Result<Tally> {
     let mut tally = Tally::default();
-    let Some(etcd) = etcd else { return tally };
-    while Instant::now() < end {
-        rest(&mut rng, 400..900).await;
+    let Some(etcd) = etcd else { return Ok(tally) };
+    while reachable.answers() < answers {
+        reachable.answered(rng.usize(30..170)).await?;
         // Now and then the quorum goes too.
         let (count, is_killed) = (if rng.u8(..5) == 0 { 2 } else { 1 }, rng.bool());
         let victims = rng.choose_multiple(0..MEMBERS, count);
@@ -139,7 +147,7 @@ async fn disturb_members(etcd: Option<&mut EtcdCluster>, mut rng: Rng, end: Inst
         victims.iter().for_each(|victim| if is_killed { etcd.launch(*victim) } else { etcd.resume(*victim) });
         tally.add(if is_killed { "etcd kills" } else { "etcd pauses" }, count);
     }
-    tally
+    Ok(tally)
 }
 
 async fn rest(rng: &mut Rng, millis: Range<u64>) {

@@ -4,7 +4,6 @@ use std::future::pending;
 use std::mem;
 use std::net::Ipv4Addr;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use bytes::Bytes;
 use fastrand::Rng;
@@ -101,11 +100,7 @@ async fn verdict_with(fault: Fault) -> String {
 
     let client = Client::new(kubeconfig.config(&Overrides::default()).unwrap()).await.unwrap();
     let servers = Servers::prepare(vec![client]).await.unwrap();
-    let no_faults = async || {
-        tokio::time::sleep(Duration::from_millis(20)).await;
-        Ok(())
-    };
-    verdict(&record(&servers, &mut Rng::with_seed(1), 300, no_faults).await.unwrap())
+    verdict(&record(&servers, &mut Rng::with_seed(1), servers.answered(300)).await.unwrap())
 }
 
 #[tokio::test]
