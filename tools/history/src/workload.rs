@@ -19,8 +19,11 @@ const WATCHERS: u32 = 2;
 const KEYS: Key = 3;
 /// The longest rest between two requests of a client.
 const REST_MILLIS: u64 = 20;
-/// Shorter than the longer pauses of a server, so that some writes are given up on and happen all the same.
-const TIMEOUT: Duration = Duration::from_millis(400);
+const TIMEOUT: Duration = Duration::from_secs(3);
+/// One request in eight gets this. It is shorter than most pauses, so some writes are given up on and happen after all.
+const IMPATIENT: Duration = Duration::from_millis(100);
+/// How long a watch stays with a server while nobody gets answers.
+const STAY: Duration = Duration::from_secs(1);
 
 /// Runs the clients for as long as `faults` runs. Then it writes and lists once more, and waits for the watches to get
 /// that far.
@@ -65,8 +68,11 @@ impl Run<'_> {
     /// `None` if the chosen server is dead.
     async fn perform(&self, client: u32, rng: &mut Rng, action: Action) -> Option<Operation> {
         let (server, connection) = self.servers.pick(rng)?;
-        // Once the faults are over, only a busy machine makes a request slow.
-        let limit = if self.stage.get() == Stage::Faults { TIMEOUT } else { PATIENCE };
+        let limit = match self.stage.get() {
+            Stage::Faults if rng.u8(..8) == 0 => IMPATIENT,
+            Stage::Faults => TIMEOUT,
+            _ => PATIENCE,
+        };
         let called = self.servers.now();
         let answer = api::perform(&connection, action, limit).await;
         if answer != Answer::Unknown {
@@ -103,7 +109,7 @@ impl Run<'_> {
                 // It is no part of the history, so it may fail.
                 api::churn(&connection, self.number(), TIMEOUT).await.ok();
             }
-            sleep(Duration::from_millis(80)).await;
+            timeout(STAY, self.servers.answered(25)).await.ok();
         }
     }
 
@@ -137,8 +143,11 @@ impl Run<'_> {
         while let Ok(from) = self.list(client, &mut rng).await {
             let mut watch = Watch { from, events: Vec::new(), connections: 0, expiry: None };
             while watch.expiry.is_none() && !self.is_over(&watch) {
-                let stay = Duration::from_millis(rng.u64(50..500));
-                timeout(stay, self.follow(&mut watch, &mut rng)).await.ok();
+                let stay = timeout(STAY, self.servers.answered(rng.usize(5..60)));
+                tokio::select! {
+                    () = self.follow(&mut watch, &mut rng) => {}
+                    _ = stay => {}
+                }
                 sleep(Duration::from_millis(rng.u64(..2 * REST_MILLIS))).await;
             }
             let is_last = watch.expiry.is_none();
