@@ -47,3 +47,11 @@ struct SchemeGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/informers.md")]
 struct InformerGuide;
+
+#[cfg(all(doctest, feature = "testing"))]
+#[doc = include_str!("../../../docs/testing.md")]
+struct TestingGuide;
+
+#[cfg(all(doctest, feature = "server"))]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingGuide;

@@ -12,3 +12,5 @@ pub use skeg_runtime::{
     Selection, ServingCertificate, Webhooks,
 };
 pub use skeg_scheme::{Convert, Scheme};
+#[cfg(feature = "testing")]
+pub use skeg_testing::TestCluster;

@@ -20,7 +20,8 @@ async fn main() -> Result<()> {
     let first = time(start).await?;
     let (later, prepared) = (median(start).await?, start().await?);
     let fork = median(async || Ok(prepared.fork().await?)).await?;
-    println!("first {first:.1?}, later {later:.1?}, fork {fork:.1?}");
+    let [first, later, fork] = [first, later, fork].map(|time| time.as_secs_f64() * 1e3);
+    println!("first {first:.1} ms, later {later:.1} ms, fork {fork:.1} ms");
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use crate::controllers::Tally;
 use crate::own::Own;
 use crate::real::{ForeignCrd, Real};
 use crate::tap::{End, Tap};
-use crate::{Error, Fault, HeldWatches, Injected, Request, Result};
+use crate::{Error, Fault, HeldWatches, Injected, Request, Result, roles};
 
 /// A whole API server for one test, in its process and on its runtime. Dropping it leaves nothing behind.
 pub struct TestCluster {
@@ -48,7 +48,10 @@ impl TestCluster {
 
     /// Starts a server, whatever the environment says.
     pub async fn in_process() -> Result<Self> {
-        Self::serving(Server::builder(Scheme::default()).workloads()).await
+        let store = roles::store();
+        let cluster = Self::serving(Server::builder(Scheme::default()).workloads().store(store.clone())).await?;
+        roles::keep(&store).await;
+        Ok(cluster)
     }
 
     /// Starts a server with kinds, functions or settings of your own.

@@ -23,6 +23,7 @@ mod install;
 mod own;
 mod real;
 mod request;
+mod roles;
 mod settle;
 mod tap;
 mod webhooks;

@@ -22,14 +22,19 @@ const together = 16
 var (
 	crds     = flag.String("crds", "", "the folder of CRDs to install")
 	realPath = flag.String("real", "", "the folder of the real binaries")
-	skegPath = flag.String("skeg", "", "the folder that skeg envtest printed")
+	skegPath = flag.String("skeg", "", "the folder that skeg envtest printed; without it only the real binaries run")
 	rounds   = flag.Int("rounds", 5, "how many times to start each")
 )
 
 func main() {
 	flag.Parse()
 	controllerlog.SetLogger(logr.Discard())
-	slow, fast := median("real", *realPath), median("skeg", *skegPath)
+	slow := median("real", *realPath)
+	if *skegPath == "" {
+		fmt.Printf("median %d ms\n", slow.Milliseconds())
+		return
+	}
+	fast := median("skeg", *skegPath)
 	fmt.Printf("skeg is %.1f times as fast\n", slow.Seconds()/fast.Seconds())
 
 	began, results := time.Now(), make(chan error)

@@ -1,23 +1,15 @@
 //! A CRD on a server, and the comparison of that server's verdicts with serde's.
 
 use std::fmt::Debug;
-use std::net::Ipv4Addr;
-use std::panic::{AssertUnwindSafe, resume_unwind};
-use std::time::Duration;
-use std::{env, future};
 
-use futures_util::FutureExt;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube_core::object::HasSpec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skeg_client::{Api, Client, DynamicObject, Kubeconfig, Overrides, ResourceExt, ResourceType};
+use skeg_client::{Api, DynamicObject, ResourceType};
 use skeg_core::GroupVersionKind;
 use skeg_custom::CustomResource;
-use skeg_server::{Credentials, Server};
-use skeg_store::{Limits, Store};
-use skeg_transport::{Authority, Listener};
+use skeg_testing::TestCluster;
 
 /// A kind in a group of the test's own.
 pub(crate) struct Installed {
@@ -26,7 +18,7 @@ pub(crate) struct Installed {
 
 /// Runs `test` with the CRD of `K`.
 pub(crate) async fn with_kind<K: CustomResource>(test: impl AsyncFnOnce(&Installed)) {
-    let client = connect().await;
+    let cluster = TestCluster::start().await.unwrap();
     let mut crd = K::crd().unwrap();
     crd.spec.group = format!("skeg-test-{:x}.{}", fastrand::u64(..), crd.spec.group);
     let name = format!("{}.{}", crd.spec.names.plural, crd.spec.group);
@@ -35,42 +27,8 @@ pub(crate) async fn with_kind<K: CustomResource>(test: impl AsyncFnOnce(&Install
     let gvk = GroupVersionKind::new(&format!("{}/{}", crd.spec.group, K::version(&())), &K::kind(&()));
     let resource =
         ResourceType { gvk, plural: (&crd.spec.names.plural).into(), namespaced: crd.spec.scope != "Cluster" };
-    let api = client.dynamic(&resource, Some("default"));
-    with_crd(&client, &crd, test(&Installed { api })).await;
-}
-
-/// Runs `test` with this CRD, and then deletes that, even if it fails.
-pub(crate) async fn with_crd(client: &Client, crd: &CustomResourceDefinition, test: impl Future<Output = ()>) {
-    install(client, crd).await;
-    let outcome = AssertUnwindSafe(test).catch_unwind().await;
-    client.apiextensions_v1().custom_resource_definitions().delete(&crd.name_any()).await.unwrap();
-    outcome.unwrap_or_else(|panic| resume_unwind(panic));
-}
-
-pub(crate) async fn connect() -> Client {
-    match env::var_os("SKEG_TEST_KUBECONFIG") {
-        Some(path) => Client::from_kubeconfig(path).await.unwrap(),
-        None => start_skeg().await,
-    }
-}
-
-pub(crate) async fn start_skeg() -> Client {
-    let credentials = Credentials::issue(&Authority::generate("test").unwrap(), Ipv4Addr::LOCALHOST.into()).unwrap();
-    let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into(), credentials.tls.clone()).unwrap();
-    let kubeconfig = Kubeconfig::parse(credentials.kubeconfig(listener.local_addr().port()).to_string()).unwrap();
-    let server = Server::start(Store::memory(Limits::default()), Default::default()).await.unwrap();
-    tokio::spawn(server.serve(listener, future::pending()));
-    Client::new(kubeconfig.config(&Overrides::default()).unwrap()).await.unwrap()
-}
-
-/// Returns once the kind is served.
-pub(crate) async fn install(client: &Client, crd: &CustomResourceDefinition) {
-    client.apiextensions_v1().custom_resource_definitions().create(crd).strict().await.unwrap();
-    let rest = client.rest(&format!("{}/{}", crd.spec.group, crd.spec.versions[0].name)).unwrap();
-    while let Err(error) = rest.get().resource(&crd.spec.names.plural).send().await {
-        assert!(error.is_not_found(), "{error}");
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
+    cluster.install_crd(&crd).await.unwrap();
+    test(&Installed { api: cluster.plain_client().dynamic(&resource, Some("default")) }).await;
 }
 
 impl Installed {

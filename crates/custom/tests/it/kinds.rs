@@ -7,7 +7,7 @@ use skeg_client::Patch;
 use skeg_custom::{CustomResource, Schema};
 use skeg_scheme::Scheme;
 
-use crate::cluster::{install, start_skeg, with_kind};
+use crate::cluster::with_kind;
 use crate::parts;
 
 /// A network that pods can join.
@@ -96,8 +96,9 @@ async fn scale_and_field_selectors_work() {
 /// A Rust type's group is fixed, so this one has a server to itself.
 #[tokio::test]
 async fn the_object_type_has_a_typed_client() {
-    let client = start_skeg().await;
-    install(&client, &Network::crd().unwrap()).await;
+    let cluster = skeg_testing::TestCluster::in_process().await.unwrap();
+    cluster.install::<Network>().await.unwrap();
+    let client = cluster.client();
     let networks = client.api::<Network>("default");
     let wanted = Network::new("a", NetworkSpec { cidr: "10.0.0.0/8".into(), ..NetworkSpec::default() });
     assert_eq!(networks.apply(&wanted, "test").await.unwrap().spec, wanted.spec);

@@ -1,19 +1,9 @@
 //! Kinds in two versions: `CustomResource` together with `Convert`.
 
-use std::future;
-use std::net::Ipv4Addr;
-
-use http::{Request, Response};
-use http_body_util::BodyExt;
-use k8s_openapi::ByteString;
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::WebhookClientConfig;
 use skeg_client::ResourceExt;
-use skeg_core::{Value, value};
+use skeg_runtime::Webhooks;
 use skeg_scheme::Scheme;
-use skeg_server::Credentials;
-use skeg_transport::{Authority, Listener};
-
-use crate::cluster::{connect, with_crd};
+use skeg_testing::TestCluster;
 
 /// Declares one version of `Network` as a module, with the options and fields of its spec and then other types.
 macro_rules! version {
@@ -83,52 +73,30 @@ fn scheme() -> Scheme {
     Scheme::builder().hub::<v2::Network>().version::<v1::Network>().build().unwrap()
 }
 
-/// Serves conversions on a loopback port.
-fn webhook() -> WebhookClientConfig {
-    let authority = Authority::generate("webhook").unwrap();
-    let tls = Credentials::issue(&authority, Ipv4Addr::LOCALHOST.into()).unwrap().tls;
-    let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into(), tls).unwrap();
-    let url = format!("https://{}/", listener.local_addr());
-    tokio::spawn(listener.serve(|request, _| answer(request), future::pending::<()>()));
-    let ca_bundle = ByteString(authority.identity().certificate.clone().into());
-    WebhookClientConfig { ca_bundle: Some(ca_bundle), service: None, url: Some(url) }
-}
-
-async fn answer(request: Request<impl BodyExt<Error: std::fmt::Debug>>) -> Response<String> {
-    let mut review: Value = serde_json::from_slice(&request.into_body().collect().await.unwrap().to_bytes()).unwrap();
-    let asked = review.remove("request").unwrap();
-    let convert = |object| scheme().convert_value(object, asked["desiredAPIVersion"].text()).unwrap();
-    review.set("response", value!({"uid": &asked["uid"], "result": {"status": "Success"}}));
-    review.set("response.convertedObjects", Value::from_iter(asked["objects"].items().iter().map(convert)));
-    Response::builder().header("content-type", "application/json").body(review.to_string()).unwrap()
-}
-
 #[tokio::test]
 async fn a_client_of_either_version_leaves_the_others_fields_alone() {
-    let (client, crd) = (connect().await, scheme().crd::<v2::Network>().webhook(webhook()).build().unwrap());
+    let cluster = TestCluster::start().await.unwrap();
+    cluster.register(Webhooks::new().convert("/", scheme())).await.unwrap();
+    let client = cluster.client();
     let (old, new) = (client.api::<v1::Network>("default"), client.api::<v2::Network>("default"));
-    with_crd(&client, &crd, async {
-        let ranges = vec!["10.0.0.0/24".to_owned(), "10.0.1.0/24".to_owned()];
-        let mut spec = v2::NetworkSpec { ranges, servers: None, mtu: Some(9000), links: Vec::new() };
-        new.create(&v2::Network::new("a", spec.clone())).await.unwrap();
+    let ranges = vec!["10.0.0.0/24".to_owned(), "10.0.1.0/24".to_owned()];
+    let mut spec = v2::NetworkSpec { ranges, servers: None, mtu: Some(9000), links: Vec::new() };
+    new.create(&v2::Network::new("a", spec.clone())).await.unwrap();
 
-        spec.links = vec![v2::Link::Overlay { id: 7 }];
-        old.modify("a", |network| network.spec.links.clone_from(&spec.links)).await.unwrap();
-        let edited = new.get("a").await.unwrap();
-        assert_eq!((&edited.spec, edited.annotations().len()), (&spec, 0));
+    spec.links = vec![v2::Link::Overlay { id: 7 }];
+    old.modify("a", |network| network.spec.links.clone_from(&spec.links)).await.unwrap();
+    let edited = new.get("a").await.unwrap();
+    assert_eq!((&edited.spec, edited.annotations().len()), (&spec, 0));
 
-        spec.links = vec![v2::Link::Bridge { name: "br0".into() }];
-        let wanted = v1::NetworkSpec { cidr: "10.0.0.0/24".into(), links: spec.links.clone() };
-        old.apply(&v1::Network::new("a", wanted), "old").force().await.unwrap();
-        assert_eq!(new.get("a").await.unwrap().spec, spec);
+    spec.links = vec![v2::Link::Bridge { name: "br0".into() }];
+    let wanted = v1::NetworkSpec { cidr: "10.0.0.0/24".into(), links: spec.links.clone() };
+    old.apply(&v1::Network::new("a", wanted), "old").force().await.unwrap();
+    assert_eq!(new.get("a").await.unwrap().spec, spec);
 
-        let noted = |ready| Some(v1::NetworkStatus { ready, note: Some("only in v1".into()) });
-        old.modify_status("a", |network| network.status = noted(false)).await.unwrap();
-        new.modify_status("a", |network| network.status = Some(v2::NetworkStatus { ready: true })).await.unwrap();
-        assert_eq!(old.get("a").await.unwrap().status, noted(true));
-        new.delete("a").await.unwrap();
-    })
-    .await;
+    let noted = |ready| Some(v1::NetworkStatus { ready, note: Some("only in v1".into()) });
+    old.modify_status("a", |network| network.status = noted(false)).await.unwrap();
+    new.modify_status("a", |network| network.status = Some(v2::NetworkStatus { ready: true })).await.unwrap();
+    assert_eq!(old.get("a").await.unwrap().status, noted(true));
 }
 
 #[test]

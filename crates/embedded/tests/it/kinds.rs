@@ -19,6 +19,14 @@ async fn an_object_is_read_watched_and_changed_in_either_version_without_loss() 
 }
 
 #[tokio::test]
+async fn an_object_that_another_version_cannot_hold_is_refused() -> anyhow::Result<()> {
+    let server = library().start().await?;
+    let refusal = shelves(&server.client()).1.create(&v2::Book::new("a", Default::default())).await.unwrap_err();
+    assert!(refusal.is_invalid() && refusal.to_string().contains("v1 needs an author"), "{refusal}");
+    Ok(())
+}
+
+#[tokio::test]
 async fn managers_who_apply_in_different_versions_meet_on_the_same_fields() -> anyhow::Result<()> {
     let server = library().start().await?;
     let (old, new) = shelves(&server.client());

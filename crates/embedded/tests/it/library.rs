@@ -36,8 +36,8 @@ pub(crate) mod v1 {
         pub(crate) shelf: Option<String>,
     }
 
-    fn first(authors: Vec<String>) -> String {
-        authors.into_iter().next().unwrap_or_default()
+    fn first(authors: Vec<String>) -> Result<String, &'static str> {
+        authors.into_iter().next().ok_or("v1 needs an author")
     }
 }
 

@@ -3,7 +3,7 @@ use std::net::Ipv4Addr;
 use skeg::prelude::*;
 use skeg::server::{Error, Server};
 
-use crate::library::{book, library, shelves, v2};
+use crate::library::{book, library, old_book, shelves, v1, v2};
 
 const ANY_PORT: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 0);
 
@@ -46,5 +46,37 @@ async fn the_port_lets_nobody_in_without_credentials() -> anyhow::Result<()> {
     shelves(&Client::new(config.clone()).await?).1.list().await?;
     config.credentials = Default::default();
     assert!(shelves(&Client::new(config).await?).1.list().await.unwrap_err().is_forbidden());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_release_without_a_stored_version_does_not_start_and_one_without_the_kind_keeps_its_objects()
+-> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let start = |scheme| Server::builder(scheme).data_dir(folder.path()).start();
+    let first = start(Scheme::builder().hub::<v1::Book>().build()?).await?;
+    shelves(&first.client()).0.create(&old_book("a", 1)).await?;
+    first.shutdown().await;
+
+    let refusal = anyhow::Error::from(start(Scheme::builder().hub::<v2::Book>().build()?).await.unwrap_err());
+    assert!(format!("{refusal:#}").contains("status.storedVersions"), "{refusal:#}");
+    let both = library().data_dir(folder.path()).start().await?;
+    assert_eq!(shelves(&both.client()).1.get("a").await?.spec.authors, ["Le Guin"]);
+    both.shutdown().await;
+
+    let without = start(Scheme::default()).await?;
+    assert_eq!(shelves(&without.client()).0.get("a").await?.spec.author, "Le Guin");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_panic_in_a_function_ends_only_its_request() -> anyhow::Result<()> {
+    let check =
+        |book: &v2::Book, _: Option<&v2::Book>| if book.spec.copies == 0 { panic!("a bug") } else { Vec::new() };
+    let folder = tempfile::tempdir()?;
+    let _server = library().validate(check).data_dir(folder.path()).listen(ANY_PORT).start().await?;
+    let (_, books) = shelves(&Client::from_kubeconfig(folder.path().join("kubeconfig")).await?);
+    books.create(&book("a", 0)).await.unwrap_err();
+    books.create(&book("a", 1)).await?;
     Ok(())
 }

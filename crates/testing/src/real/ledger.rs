@@ -77,7 +77,7 @@ impl Ledger {
             Ok(failure(&Status::forbidden(&request.group, &request.resource, &request.name, why)))
         };
         match request.verb {
-            _ if !request.is_write() => return call.forward().await,
+            _ if !request.is_write() || is_dry_run(&call) => return call.forward().await,
             _ if self.has(&place) => {}
             Verb::Update | Verb::Patch if place.is_definition() => match (read(&call).await?, foreign) {
                 (present, _) if present.status() == StatusCode::NOT_FOUND => {}
@@ -99,7 +99,7 @@ impl Ledger {
         }
         let (head, body) = call.forward().await?.into_parts();
         let body = body.bytes().await.map_err(Error::Disconnected)?;
-        if head.status.is_success() && request.subresource.is_empty() && request.param("dryRun").is_none() {
+        if head.status.is_success() && request.subresource.is_empty() {
             self.note(&call, head.status, &object_in(&body));
         }
         Ok(Response::from_parts(head, body.into()))
@@ -126,6 +126,14 @@ impl Ledger {
             let finalizers = object.at("metadata.finalizers").items().iter().map(Value::text);
             created.finalizers.extend(finalizers.filter(|finalizer| sent.contains(finalizer)).map(String::from));
         }
+    }
+}
+
+/// A server that gets the options of a deletion in the body ignores those in the query.
+fn is_dry_run(Intercepted { request, body, .. }: &Intercepted) -> bool {
+    match request.verb {
+        Verb::Delete | Verb::DeleteCollection if !body.is_empty() => !object_in(body)["dryRun"].items().is_empty(),
+        _ => request.param("dryRun").is_some(),
     }
 }
 

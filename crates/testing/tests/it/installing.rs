@@ -1,6 +1,7 @@
 use std::{fs, thread};
 
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
+use k8s_openapi::api::rbac::v1::ClusterRole;
 use serde_json::json;
 use skeg::prelude::*;
 use skeg::testing::{Error, TestCluster};
@@ -23,6 +24,20 @@ fn two_hundred_clusters_at_once_each_have_their_own_objects() {
         assert_eq!(runtime.block_on(networks.list().into_future()).unwrap().items.len(), 1);
     };
     thread::scope(|scope| (0..200).for_each(|_| drop(scope.spawn(test))));
+}
+
+#[tokio::test]
+async fn each_cluster_has_the_default_roles_and_an_identity_of_its_own() -> anyhow::Result<()> {
+    let mut uids = Vec::new();
+    for _ in 0..2 {
+        let cluster = TestCluster::in_process().await?;
+        let roles = cluster.client().api_all::<ClusterRole>();
+        assert!(!roles.get("view").await?.rules.unwrap().is_empty());
+        roles.delete("view").await?;
+        uids.push(cluster.client().api_all::<Namespace>().get("kube-system").await?.uid());
+    }
+    assert_ne!(uids[0], uids[1]);
+    Ok(())
 }
 
 #[tokio::test]

@@ -55,6 +55,10 @@ async fn a_test_deletes_only_what_it_created() -> anyhow::Result<()> {
         assert!(maps.delete_collection().await.unwrap_err().is_forbidden());
         assert!(client.core_v1().namespaces().delete(theirs.namespace().unwrap()).await.unwrap_err().is_forbidden());
         assert!(maps.delete("absent").await.unwrap_err().is_not_found());
+        maps.delete("theirs").dry_run().await?;
+        let only_in_name = client.rest("v1")?.delete().namespace(theirs.namespace().unwrap()).resource("configmaps");
+        let only_in_name = only_in_name.name("theirs").param("dryRun", "All").body(&json!({}));
+        assert!(only_in_name.send().await.unwrap_err().is_forbidden());
         maps.create(&config_map("ours")).await?;
         maps.delete("ours").await?;
     }

@@ -62,8 +62,7 @@ async fn a_manifest_may_use_a_namespace_and_a_kind_before_it_defines_them() {
             "# Nothing.".into(),
             "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: here}".into(),
             sandbox.widget_definition(&[]).to_string(),
-            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": other, "labels": sandbox.labels()}})
-                .to_string(),
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": other}}).to_string(),
         ];
         let client = sandbox.client.with_default_namespace(&sandbox.namespace);
         let applied = client.apply_manifest(documents.join("\n---\n"), "test").await.unwrap();
@@ -112,8 +111,7 @@ struct GadgetSpec {
 #[tokio::test]
 async fn a_type_from_kube_derive_works_unchanged() {
     in_sandbox(async |sandbox| {
-        let mut definition = Gadget::crd();
-        definition.metadata.labels = object(sandbox.labels());
+        let definition = Gadget::crd();
         // Creating it fails rather than adopt someone else's.
         sandbox.client.api_all().create(&definition).await.unwrap();
         let gadgets = sandbox.api::<Gadget>();

@@ -39,7 +39,7 @@ async fn pages_and_streams_give_the_whole_list() {
 async fn an_api_for_all_namespaces_lists_them_and_writes_where_the_object_says() {
     in_sandbox(async |sandbox| {
         let everywhere = sandbox.client.api_all::<ConfigMap>();
-        let metadata = json!({"name": "a", "namespace": sandbox.namespace, "labels": sandbox.labels()});
+        let metadata = json!({"name": "a", "namespace": sandbox.namespace, "labels": {"skeg-test": sandbox.namespace}});
         everywhere.create(&object(json!({"metadata": metadata}))).await.unwrap();
         assert_eq!(names(&everywhere.list().labels(format!("skeg-test={}", sandbox.namespace)).await.unwrap()), "a");
         let error = everywhere.delete_collection().dry_run().await.unwrap_err();

@@ -72,7 +72,7 @@ impl Sandbox {
         json!({
             "apiVersion": "apiextensions.k8s.io/v1",
             "kind": "CustomResourceDefinition",
-            "metadata": {"name": format!("widgets.{}", self.group()), "labels": self.labels()},
+            "metadata": {"name": format!("widgets.{}", self.group())},
             "spec": {
                 "group": self.group(),
                 "scope": "Namespaced",
