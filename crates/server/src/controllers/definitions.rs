@@ -1,6 +1,6 @@
 //! Keeps the registry in step with the CRDs, settles their names, and clears out those that are being deleted.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use futures_util::future::join_all;
@@ -13,13 +13,16 @@ use tokio::task::JoinSet;
 use super::{back_off, changed, list, still_exists, unless_gone};
 use crate::Result;
 use crate::cluster::Cluster;
-use crate::registry::{Collection, DEFINITIONS, Served};
+use crate::registry::{Collection, DEFINITIONS, Served, group_of_definition};
 use crate::request::DeleteOptions;
 use crate::write::{self, Change, Write};
 
 pub(super) struct Definitions {
     cluster: Arc<Cluster>,
-    by_name: BTreeMap<Str, Installed>,
+    /// The CRDs of each group, by name.
+    groups: HashMap<Str, BTreeMap<Str, Installed>>,
+    /// The revision that `groups` shows.
+    loaded: Revision,
     /// The groups in which names may have come into conflict, or out of it.
     unsettled: HashSet<Str>,
     cleanups: JoinSet<()>,
@@ -37,7 +40,8 @@ struct Installed {
 
 impl Definitions {
     pub(super) fn new(cluster: Arc<Cluster>) -> Self {
-        Self { cluster, by_name: BTreeMap::new(), unsettled: HashSet::new(), cleanups: JoinSet::new() }
+        let (groups, loaded, unsettled, cleanups) = Default::default();
+        Self { cluster, groups, loaded, unsettled, cleanups }
     }
 
     pub(super) async fn run(mut self, mut revision: Revision) {
@@ -59,39 +63,62 @@ impl Definitions {
     pub(super) async fn synchronize(&mut self) -> Result<Revision> {
         let mut previous = None;
         loop {
-            let listing = list(&self.cluster.store, &self.cluster.registry.known(DEFINITIONS).collection.scope(""))?;
-            self.load(&listing.records)?;
-            self.cluster.registry.mark_loaded(listing.revision);
+            let revision = self.load()?;
+            self.cluster.registry.mark_loaded(revision);
             // What the last round settled is loaded now, however many writes have come in since.
-            previous.replace(listing.revision).inspect(|revision| self.cluster.registry.mark_settled(*revision));
+            previous.replace(revision).inspect(|revision| self.cluster.registry.mark_settled(*revision));
             let has_written = self.settle().await;
             // Admission may refuse one CRD's status for good, and writers of the others must not wait for that.
             if has_written != Ok(true) {
-                self.cluster.registry.mark_settled(listing.revision);
-                return has_written.map(|_| listing.revision);
+                self.cluster.registry.mark_settled(revision);
+                return has_written.map(|_| revision);
             }
         }
     }
 
-    fn load(&mut self, records: &[Record]) -> Result<()> {
-        let mut retired = Vec::new();
-        let is_gone =
-            |name: &Str, _: &mut Installed| records.binary_search_by(|record| record.name().cmp(name)).is_err();
-        for (_, gone) in self.by_name.extract_if(.., is_gone) {
-            self.unsettled.insert(group_of(&gone.outline).into());
-            retired.extend(gone.collection);
-        }
-        for record in records {
-            if self.by_name.get(record.name()).is_none_or(|known| known.revision != record.revision()) {
-                retired.extend(self.install(record)?);
+    /// Serves the CRDs as they are now, and returns the revision of that.
+    fn load(&mut self) -> Result<Revision> {
+        let ((news, revision), mut retired) = (self.news()?, Vec::new());
+        for (name, record) in news {
+            let group = group_of_definition(&name);
+            if record.as_ref().map(Record::revision) == self.members(group).get(&name).map(|known| known.revision) {
+                continue;
             }
+            self.unsettled.insert(group.into());
+            retired.extend(match record {
+                Some(record) => self.install(&record)?,
+                None => self.take(&name).and_then(|gone| gone.collection),
+            });
         }
-        if !self.unsettled.is_empty() {
-            self.cluster.registry.publish(self.by_name.values().flat_map(Installed::served));
+        for group in &self.unsettled {
+            self.cluster.registry.publish(group, self.members(group).values().flat_map(Installed::served));
         }
         // Only now, so that a watcher who comes straight back finds the new form.
         retired.iter().for_each(|collection| collection.lifetime.cancel());
-        Ok(())
+        self.loaded = revision;
+        Ok(revision)
+    }
+
+    /// By name, what has become of the CRDs that may have changed since they were loaded.
+    fn news(&self) -> Result<(BTreeMap<Str, Option<Record>>, Revision)> {
+        let (store, collection) = (&self.cluster.store, &self.cluster.registry.known(DEFINITIONS).collection);
+        let mut news = BTreeMap::new();
+        if let Ok((events, revision)) = store.changes_in(&[&collection.name], self.loaded) {
+            news.extend(events.into_iter().map(|event| (event.key().name.clone(), event.after)));
+            return Ok((news, revision));
+        }
+        let listing = list(store, &collection.scope(""))?;
+        news.extend(self.groups.values().flat_map(BTreeMap::keys).map(|name| (name.clone(), None)));
+        news.extend(listing.records.into_iter().map(|record| (record.name().into(), Some(record))));
+        Ok((news, listing.revision))
+    }
+
+    fn members(&self, group: &str) -> &BTreeMap<Str, Installed> {
+        self.groups.get(group).unwrap_or(const { &BTreeMap::new() })
+    }
+
+    fn take(&mut self, name: &str) -> Option<Installed> {
+        self.groups.get_mut(group_of_definition(name))?.remove(name)
     }
 
     /// Returns the collection that this replaces.
@@ -99,7 +126,7 @@ impl Definitions {
         let registry = &self.cluster.registry;
         let mut crd = registry.known(DEFINITIONS).unpack(&record.clone().into())?;
         let (before, mut replaced) =
-            self.by_name.remove(record.name()).map(|old| (old.outline, old.collection)).unwrap_or_default();
+            self.take(record.name()).map(|old| (old.outline, old.collection)).unwrap_or_default();
         let is_same = |path| before.at(path) == crd.at(path);
         let is_unchanged = ["metadata.uid", "metadata.generation", "status.acceptedNames"].into_iter().all(is_same);
         let compile = || is_established(&crd).then(|| Arc::new(Collection::custom(&self.cluster, &crd)));
@@ -113,8 +140,7 @@ impl Definitions {
             let served = collection.as_ref().and_then(|collection| Served::all(collection).next());
             self.cleanups.spawn(clean_up(self.cluster.clone(), crd.clone(), served));
         }
-        self.unsettled.insert(group_of(&crd).into());
-        self.by_name.insert(
+        self.groups.entry(group_of_definition(record.name()).into()).or_default().insert(
             record.name().into(),
             Installed { revision: record.revision(), outline: crd, collection, is_settled: false },
         );
@@ -125,7 +151,7 @@ impl Definitions {
     async fn settle(&mut self) -> Result<bool> {
         let (mut outdated, now) = (BTreeMap::<&str, Value>::new(), Timestamp::now());
         for group in &self.unsettled {
-            let mut members = Vec::from_iter(self.by_name.values().filter(|member| group_of(&member.outline) == group));
+            let mut members = Vec::from_iter(self.members(group).values());
             // Oldest first, so that a server that has not yet seen the newest gives out the same names.
             members.sort_by_key(|member| member.revision);
             // Each takes its turn, and sees the names that those before it have just been given.
@@ -144,8 +170,12 @@ impl Definitions {
             .into_iter()
             .collect::<Result<()>>()?;
         let has_written = !outdated.is_empty();
-        self.unsettled.clear();
-        self.by_name.values_mut().for_each(|installed| installed.is_settled = true);
+        for group in self.unsettled.drain() {
+            if let Some(mut members) = self.groups.remove(&group).filter(|members| !members.is_empty()) {
+                members.values_mut().for_each(|installed| installed.is_settled = true);
+                self.groups.insert(group, members);
+            }
+        }
         Ok(has_written)
     }
 }
@@ -165,10 +195,6 @@ impl Installed {
         };
         self.collection.iter().flat_map(Served::all).filter(is_served)
     }
-}
-
-fn group_of(crd: &Value) -> &str {
-    crd.at("spec.group").text()
 }
 
 /// If the CRD has changed meanwhile, that change brings another round.

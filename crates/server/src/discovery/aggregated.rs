@@ -1,5 +1,7 @@
 //! Aggregated discovery: every group and resource in one document.
 
+use std::sync::Arc;
+
 use skeg_core::{GroupVersionKind, Value, map};
 
 use super::{digest, omitting, unless_cached};
@@ -9,10 +11,10 @@ use crate::request::Request;
 
 const MEDIA_TYPE: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
-pub(super) fn reply(request: &Request, groups: &[Group]) -> Reply {
+pub(super) fn reply(request: &Request, groups: &[Arc<Group>]) -> Reply {
     let document = map! {
         "apiVersion": "apidiscovery.k8s.io/v2",
-        "items": Value::from_iter(groups.iter().map(group)),
+        "items": Value::from_iter(groups.iter().map(Arc::as_ref).map(group)),
         "kind": "APIGroupDiscoveryList",
         "metadata": map! {},
     };

@@ -1,5 +1,7 @@
 //! Plain discovery: one document for each group, and one for each of its versions.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use skeg_core::{Value, map};
@@ -17,8 +19,8 @@ pub(super) fn core_versions(request: &Request) -> Value {
     }
 }
 
-pub(super) fn list(groups: &[Group]) -> Value {
-    map! {"apiVersion": "v1", "groups": Value::from_iter(groups.iter().map(entry)), "kind": "APIGroupList"}
+pub(super) fn list(groups: &[Arc<Group>]) -> Value {
+    map! {"apiVersion": "v1", "groups": Value::from_iter(groups.iter().map(Arc::as_ref).map(entry)), "kind": "APIGroupList"}
 }
 
 pub(super) fn group(group: &Group) -> Value {

@@ -20,13 +20,15 @@ const GENERAL_GROUPS: [&str; 7] = [
     "rbac.authorization",
 ];
 
+/// A clone shares all its parts, so a change to a CRD builds only that CRD's group anew.
 #[derive(Clone, Default)]
 pub(crate) struct Catalog {
-    /// The core group first.
-    pub(crate) groups: Vec<Group>,
-    positions: HashMap<Str, usize>,
-    /// One version of each collection, by its name in the store.
-    collections: HashMap<Str, Served>,
+    /// The core group, the other built-in ones, and then the rest by name.
+    pub(crate) groups: Vec<Arc<Group>>,
+    /// Of the built-in groups.
+    positions: Arc<HashMap<Str, usize>>,
+    /// One version of each built-in collection, by its name in the store.
+    collections: Arc<HashMap<Str, Served>>,
 }
 
 #[derive(Clone)]
@@ -34,6 +36,25 @@ pub(crate) struct Group {
     pub(crate) name: Str,
     /// The preferred version first.
     pub(crate) versions: Vec<GroupVersion>,
+    /// One version of each custom collection, by its name in the store.
+    custom: HashMap<Str, Served>,
+}
+
+impl Group {
+    fn new(name: &str) -> Self {
+        Self { name: name.into(), versions: Vec::new(), custom: HashMap::new() }
+    }
+
+    /// The version of `resource`, which is added if it is new.
+    fn place(&mut self, resource: &Resource) -> &mut GroupVersion {
+        let (gvk, versions) = (&resource.api.gvk, &mut self.versions);
+        let position = versions.iter().position(|known| known.version == gvk.version).unwrap_or(versions.len());
+        if position == versions.len() {
+            let (version, api_version) = (gvk.version.clone(), gvk.api_version());
+            versions.push(GroupVersion { version, api_version, resources: Vec::new() });
+        }
+        &mut versions[position]
+    }
 }
 
 #[derive(Clone)]
@@ -63,7 +84,7 @@ impl Catalog {
         let resources = skeg_kinds::builtin();
         let mut catalog = Self::default();
         for resource in &resources {
-            catalog.place(resource);
+            catalog.place_builtin(resource);
         }
         let (stored, mut others): (Vec<_>, Vec<_>) = resources.into_iter().partition(|r| r.policy.stored_as.is_none());
         for resource in stored {
@@ -74,7 +95,7 @@ impl Catalog {
             };
             let forms = others.extract_if(.., is_its_form).collect();
             for served in Served::all(&Arc::new(Collection::builtin(resource, forms, stopping.child_token()))) {
-                catalog.add(served);
+                catalog.add_builtin(served);
             }
         }
         catalog
@@ -88,61 +109,66 @@ impl Catalog {
             group => group.strip_suffix(".k8s.io").is_some_and(|name| GENERAL_GROUPS.contains(&name)),
         };
         for served in self.group_versions().flat_map(|version| &version.resources).filter(is_general) {
-            catalog.add(served.clone());
+            catalog.add_builtin(served.clone());
         }
         catalog
     }
 
-    /// This catalog and `custom`, which cannot displace anything in it.
-    pub(super) fn with(&self, custom: impl Iterator<Item = Served>) -> Self {
-        let mut catalog = self.clone();
-        let is_free = |served: &Served| {
-            let builtin = self.group_version(&served.api.gvk.group, &served.api.gvk.version);
-            builtin.is_none_or(|builtin| builtin.resource(&served.api.plural).is_none())
-        };
-        for served in custom.filter(is_free) {
-            catalog.add(served);
+    /// Makes `custom` the custom resources of the group `name`. They cannot displace anything in `builtin`.
+    pub(super) fn replace_custom(&mut self, builtin: &Self, name: &str, custom: impl Iterator<Item = Served>) {
+        let mut group = builtin.group(name).cloned().unwrap_or_else(|| Group::new(name));
+        for served in custom {
+            let taken = builtin.group_version(name, &served.api.gvk.version);
+            if taken.is_none_or(|taken| taken.resource(&served.api.plural).is_none()) {
+                group.place(&served).resources.push(served.clone());
+                group.custom.entry(served.collection.name.clone()).or_insert(served);
+            }
         }
-        for group in &mut catalog.groups[self.groups.len()..] {
+        if builtin.group(name).is_none() {
             group.versions.sort_by(|a, b| compare_versions(&a.version, &b.version));
         }
-        catalog
+        match (self.position(name), group.versions.is_empty()) {
+            (Ok(position), false) => self.groups[position] = Arc::new(group),
+            (Ok(position), true) => drop(self.groups.remove(position)),
+            (Err(position), false) => self.groups.insert(position, Arc::new(group)),
+            (Err(_), true) => {}
+        }
     }
 
-    fn add(&mut self, served: Served) {
-        self.place(&served).resources.push(served.clone());
-        self.collections.entry(served.collection.name.clone()).or_insert(served);
+    fn add_builtin(&mut self, served: Served) {
+        self.place_builtin(&served).resources.push(served.clone());
+        Arc::make_mut(&mut self.collections).entry(served.collection.name.clone()).or_insert(served);
     }
 
+    fn place_builtin(&mut self, resource: &Resource) -> &mut GroupVersion {
+        let name = &resource.api.gvk.group;
+        let position = *Arc::make_mut(&mut self.positions).entry(name.clone()).or_insert(self.groups.len());
+        if position == self.groups.len() {
+            self.groups.push(Arc::new(Group::new(name)));
+        }
+        Arc::make_mut(&mut self.groups[position]).place(resource)
+    }
+
+    /// One version of the collection that has this name in the store.
     pub(crate) fn collection(&self, name: &str) -> Option<&Served> {
-        self.collections.get(name)
+        self.collections.get(name).or_else(|| self.group(group_of_definition(name))?.custom.get(name))
     }
 
     pub(crate) fn collections(&self) -> impl Iterator<Item = &Served> {
-        self.collections.values()
+        self.collections.values().chain(self.groups.iter().flat_map(|group| group.custom.values()))
     }
 
-    /// The group version of `resource`, which is added if it is new.
-    fn place(&mut self, resource: &Resource) -> &mut GroupVersion {
-        let gvk = &resource.api.gvk;
-        let position = *self.positions.entry(gvk.group.clone()).or_insert(self.groups.len());
-        if position == self.groups.len() {
-            self.groups.push(Group { name: gvk.group.clone(), versions: Vec::new() });
-        }
-        let versions = &mut self.groups[position].versions;
-        let position = versions.iter().position(|known| known.version == gvk.version).unwrap_or(versions.len());
-        if position == versions.len() {
-            versions.push(GroupVersion {
-                version: gvk.version.clone(),
-                api_version: gvk.api_version(),
-                resources: vec![],
-            });
-        }
-        &mut versions[position]
+    /// Where the group is, or else where it would go.
+    fn position(&self, name: &str) -> Result<usize, usize> {
+        self.positions.get(name).map(|position| Ok(*position)).unwrap_or_else(|| {
+            let builtin = self.positions.len();
+            let found = self.groups[builtin..].binary_search_by(|group| group.name.as_str().cmp(name));
+            found.map(|position| builtin + position).map_err(|position| builtin + position)
+        })
     }
 
     pub(crate) fn group(&self, name: &str) -> Option<&Group> {
-        self.positions.get(name).map(|position| &self.groups[*position])
+        Some(&self.groups[self.position(name).ok()?])
     }
 
     pub(crate) fn group_version(&self, group: &str, version: &str) -> Option<&GroupVersion> {
@@ -152,4 +178,9 @@ impl Catalog {
     pub(crate) fn group_versions(&self) -> impl Iterator<Item = &GroupVersion> {
         self.groups.iter().flat_map(|group| &group.versions)
     }
+}
+
+/// A CRD's name is its plural, a dot and its group.
+pub(crate) fn group_of_definition(name: &str) -> &str {
+    name.split_once('.').unwrap_or_default().1
 }

@@ -15,7 +15,7 @@ use skeg_store::{Key, Revision, Store};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use catalog::{Catalog, Group, GroupVersion};
+pub(crate) use catalog::{Catalog, Group, GroupVersion, group_of_definition};
 pub(crate) use collection::Collection;
 pub(crate) use object::Object;
 pub(crate) use served::Served;
@@ -90,9 +90,9 @@ impl Registry {
         self.stopping.child_token()
     }
 
-    /// Serves these custom resources in place of the earlier ones.
-    pub(crate) fn publish(&self, custom: impl Iterator<Item = Served>) {
-        *self.current.write() = Arc::new(self.offered.with(custom));
+    /// Serves these custom resources in `group`, in place of the earlier ones.
+    pub(crate) fn publish(&self, group: &str, custom: impl Iterator<Item = Served>) {
+        Arc::make_mut(&mut self.current.write()).replace_custom(&self.offered, group, custom);
     }
 
     pub(crate) fn mark_loaded(&self, revision: Revision) {

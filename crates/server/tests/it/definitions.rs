@@ -1,5 +1,6 @@
 use skeg_core::{Value, value};
 use skeg_server::Config;
+use skeg_store::{Limits, Store};
 
 use crate::harness::{Api, names};
 
@@ -37,6 +38,36 @@ async fn a_definition_is_served_when_its_create_returns_and_after_a_restart() {
     let api = api.restart(Config::default()).await;
     assert_eq!(api.get(&format!("{WIDGETS}/a")).await.expect(200), created);
     assert!(api.get("/openapi/v3/apis/example.com/v1").await.expect(200).to_string().contains("colour"));
+}
+
+#[tokio::test]
+async fn groups_come_and_go_with_their_definitions_whatever_the_store_remembers() {
+    for limits in [Limits::default(), Limits { log_bytes: 0, ..Limits::default() }] {
+        let api = Api::on(Store::memory(limits), Config::default()).await;
+        let groups = async || {
+            let listed = api.get("/apis").await.expect(200);
+            let names = listed["groups"].items().iter().map(|group| group["name"].text().to_owned());
+            Vec::from_iter(names.filter(|name| name.ends_with(".com")))
+        };
+        for group in ["c.com", "a.com", "b.com", "apiextensions.k8s.io"] {
+            let mut crd = coloured(None);
+            crd.set("metadata.name", format!("widgets.{group}"));
+            crd.set("metadata.annotations", value!({"api-approved.kubernetes.io": "unapproved"}));
+            crd.set("spec.group", group);
+            api.post(CRDS, &crd).await.expect(201);
+            api.get(&format!("/apis/{group}/v1/widgets")).await.expect(200);
+        }
+        assert_eq!(groups().await, ["a.com", "b.com", "c.com"]);
+        for group in ["b.com", "apiextensions.k8s.io"] {
+            api.delete(&format!("{CRDS}/widgets.{group}")).await.expect(200);
+            // A watch might expire here.
+            while api.get(&format!("/apis/{group}/v1/widgets")).await.code != 404 {
+                tokio::task::yield_now().await;
+            }
+        }
+        assert_eq!(groups().await, ["a.com", "c.com"]);
+        assert_eq!(names(&api.get(CRDS).await.expect(200)), ["widgets.a.com", "widgets.c.com"]);
+    }
 }
 
 #[tokio::test]
