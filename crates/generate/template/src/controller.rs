@@ -3,17 +3,17 @@ use std::sync::Arc;
 use k8s_openapi::api::core::v1::ConfigMap;
 use skeg::prelude::*;
 
-use crate::api;
+type Object = crate::api::Widget;
 
 /// Keeps a ConfigMap for each object. Kubernetes deletes it with its owner.
 pub fn controller() -> Controller {
-    Controller::builder::<api::Widget>("widget-operator")
+    Controller::builder::<Object>("widget-operator")
         .owns::<ConfigMap>()
         .build(reconcile)
 }
 
 /// Runs whenever an object or its ConfigMap changes, and again after an error.
-async fn reconcile(object: Arc<api::Widget>, cx: Context<api::Widget>) -> skeg::Result<Action> {
+async fn reconcile(object: Arc<Object>, cx: Context<Object>) -> skeg::Result<Action> {
     let mut map = ConfigMap::default();
     map.metadata.name = Some(object.name_any());
     map.data = Some([("message".into(), object.spec.message.clone())].into());
