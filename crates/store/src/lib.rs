@@ -18,11 +18,15 @@
 //! # }
 //! ```
 
+// What lets memory follow another writer is used only by the etcd backend.
+#![cfg_attr(not(feature = "etcd"), expect(dead_code))]
+
 mod backend;
 mod collection;
 mod disk;
 mod encryption;
 mod error;
+#[cfg(feature = "etcd")]
 mod etcd;
 mod key;
 mod list;
@@ -39,6 +43,7 @@ mod watch;
 
 pub use encryption::{Algorithm, DecryptError, Encryption, Provider, SecretError};
 pub use error::{CommitError, OpenError, ReadError, StorageError};
+#[cfg(feature = "etcd")]
 pub use etcd::{Etcd, EtcdError};
 pub use key::{Key, Scope};
 pub use list::{Listing, Page};

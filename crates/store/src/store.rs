@@ -8,12 +8,13 @@ use skeg_core::Str;
 
 use crate::backend::{Backend, Pipeline};
 use crate::disk::{self, Disk};
-use crate::etcd::{self, Remote};
+#[cfg(feature = "etcd")]
+use crate::etcd::{self, Etcd, EtcdError, Remote};
 use crate::state::State;
 use crate::transaction::{Commit, Write};
 use crate::{
-    CommitError, Encryption, Etcd, EtcdError, Event, Key, Listing, OpenError, Options, Page, ReadError, Record,
-    Revision, Scope, Sieve, Snapshot, SnapshotError, StorageError, Transaction, Watcher, list, snapshot,
+    CommitError, Encryption, Event, Key, Listing, OpenError, Options, Page, ReadError, Record, Revision, Scope, Sieve,
+    Snapshot, SnapshotError, StorageError, Transaction, Watcher, list, snapshot,
 };
 
 /// A handle to a store. The store closes when its last handle is dropped.
@@ -30,6 +31,7 @@ enum Medium {
     /// Nowhere, so a commit is visible at once.
     Memory,
     Disk(Arc<Writer>),
+    #[cfg(feature = "etcd")]
     Etcd(Arc<Remote>),
 }
 
@@ -72,6 +74,7 @@ impl Store {
 
     /// Opens the store in `etcd`, beginning one if the prefix is empty. It needs the current runtime for as long as
     /// it lives.
+    #[cfg(feature = "etcd")]
     pub async fn etcd(etcd: &Etcd, options: impl Into<Options>) -> Result<Self, EtcdError> {
         let options = options.into();
         let (remote, pipeline) = Remote::open(etcd, &options).await?;
@@ -79,6 +82,7 @@ impl Store {
     }
 
     /// Like [`Self::memory_from`], into an empty prefix. [`Self::etcd`] then opens it.
+    #[cfg(feature = "etcd")]
     pub async fn restore_etcd(etcd: &Etcd, snapshot: &mut Snapshot, encryption: &Encryption) -> Result<(), EtcdError> {
         etcd::restore(etcd, snapshot, encryption).await
     }
@@ -108,13 +112,18 @@ impl Store {
 
     /// Whether other stores may commit to the same data, so that this one can be behind.
     pub fn is_shared(&self) -> bool {
-        matches!(self.medium, Medium::Etcd(_))
+        match self.medium {
+            #[cfg(feature = "etcd")]
+            Medium::Etcd(_) => true,
+            _ => false,
+        }
     }
 
     /// Waits until every commit that any store has acknowledged so far is visible in this one. Callers that wait
     /// together share one read of etcd.
     pub async fn catch_up(&self) -> Result<(), StorageError> {
         match &self.medium {
+            #[cfg(feature = "etcd")]
             Medium::Etcd(remote) => remote.catch_up().await,
             _ => Ok(()),
         }
@@ -123,6 +132,7 @@ impl Store {
     /// Waits until the store cannot catch up, and so may be missing changes.
     pub async fn lost(&self) {
         match &self.medium {
+            #[cfg(feature = "etcd")]
             Medium::Etcd(remote) => remote.lost().await,
             _ => std::future::pending().await,
         }
@@ -193,6 +203,7 @@ impl Store {
     /// Once polled, the commit finishes even if the future is dropped. A failed guard is reported only when the
     /// write that broke it can be read, so a caller may read again and retry without spinning.
     pub async fn commit(&self, transaction: Transaction) -> Result<Revision, CommitError> {
+        #[cfg(feature = "etcd")]
         if let Medium::Etcd(remote) = &self.medium {
             return remote.commit(transaction).await;
         }
@@ -217,6 +228,7 @@ impl Store {
 
     /// Whether the store is open, and its last attempt to save, or to catch up with etcd, succeeded.
     pub fn health(&self) -> Result<(), StorageError> {
+        #[cfg(feature = "etcd")]
         if let Medium::Etcd(remote) = &self.medium {
             remote.health()?;
         }
@@ -231,6 +243,7 @@ impl Store {
             Medium::Memory => {}
             // This fails only if the runtime is going down, and then dropping the handles stops the writer.
             Medium::Disk(writer) => drop(tokio::task::spawn_blocking(move || writer.stop()).await),
+            #[cfg(feature = "etcd")]
             Medium::Etcd(remote) => remote.finish().await,
         }
     }

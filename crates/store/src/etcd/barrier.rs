@@ -53,7 +53,10 @@ impl Barrier {
     }
 
     pub(super) fn give_up(&self, error: EtcdError) {
-        self.ruin.get_or_init(|| error);
+        self.ruin.get_or_init(|| {
+            tracing::error!(error = ?error.to_string(), "no longer following etcd");
+            error
+        });
         self.wanted.notify_one();
     }
 
