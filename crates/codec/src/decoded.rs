@@ -1,6 +1,6 @@
 //! What decoding gives.
 
-use skeg_core::{MAX_DEPTH, Value};
+use skeg_core::{MAX_DEPTH, MAX_VALUES, Value};
 
 use crate::protobuf::WireError;
 
@@ -40,6 +40,30 @@ pub enum DecodeError {
     /// The protobuf is malformed.
     #[error("protobuf: {0}")]
     Protobuf(#[from] WireError),
+    /// A request holds more than [`MAX_VALUES`].
+    #[error("a request may hold at most {MAX_VALUES} values")]
+    TooManyValues,
+}
+
+/// How many more values a reader may build.
+#[derive(Clone)]
+pub(crate) struct Allowance(usize);
+
+impl Allowance {
+    pub(crate) fn of_request() -> Self {
+        Self(MAX_VALUES)
+    }
+
+    pub(crate) fn unlimited() -> Self {
+        Self(usize::MAX)
+    }
+
+    #[inline]
+    pub(crate) fn spend(&mut self, values: usize) -> Result<(), DecodeError> {
+        let Some(left) = self.0.checked_sub(values) else { return Err(DecodeError::TooManyValues) };
+        self.0 = left;
+        Ok(())
+    }
 }
 
 /// The complaint that every format has about nesting.

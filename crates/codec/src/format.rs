@@ -3,6 +3,7 @@
 use skeg_core::Value;
 use skeg_schema::Schema;
 
+use crate::decoded::Allowance;
 use crate::{DecodeError, Decoded, json, protobuf, yaml};
 
 /// How a body is encoded.
@@ -56,10 +57,19 @@ impl Format {
 
 /// Reads a body that should be an object of `schema`, or anything at all under [`skeg_schema::ANY`].
 pub fn decode(bytes: &[u8], format: Format, schema: &Schema) -> Result<Decoded, DecodeError> {
+    decode_within(bytes, format, schema, Allowance::unlimited())
+}
+
+/// Like [`decode`], for what a stranger sends: it stops after [`MAX_VALUES`](skeg_core::MAX_VALUES).
+pub fn decode_request(bytes: &[u8], format: Format, schema: &Schema) -> Result<Decoded, DecodeError> {
+    decode_within(bytes, format, schema, Allowance::of_request())
+}
+
+fn decode_within(bytes: &[u8], format: Format, schema: &Schema, values: Allowance) -> Result<Decoded, DecodeError> {
     match format {
-        Format::Json => json::read(bytes, schema),
-        Format::Yaml => yaml::read(bytes),
-        Format::Protobuf => Ok(Decoded { value: protobuf::read(bytes, schema)?, duplicates: Vec::new() }),
+        Format::Json => json::read(bytes, schema, values),
+        Format::Yaml => yaml::read(bytes, values),
+        Format::Protobuf => Ok(Decoded { value: protobuf::read(bytes, schema, values)?, duplicates: Vec::new() }),
     }
 }
 

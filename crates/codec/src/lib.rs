@@ -24,7 +24,7 @@ mod packed;
 
 pub use accept::{Accepted, View, negotiate};
 pub use decoded::{DecodeError, Decoded};
-pub use format::{Format, decode, encode};
+pub use format::{Format, decode, decode_request, encode};
 pub use manifest::{Manifest, ManifestError, Origin};
 pub use packed::{Header, Layout, Packed, pack};
 

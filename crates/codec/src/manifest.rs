@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use skeg_core::Value;
 use skeg_schema::ANY;
 
-use crate::{DecodeError, Decoded, Format, json, protobuf, yaml};
+use crate::{DecodeError, Decoded, Format, protobuf, yaml};
 
 const NO_COMMENTS: &str = "JSON has no comments: remove this one, or use YAML";
 
@@ -207,7 +207,7 @@ fn split_json(text: &str) -> Documents {
         let whole = &text[start..stream.byte_offset()];
         let document = whole.trim_start();
         let first = (stream.byte_offset() - document.len(), line + breaks(whole) - breaks(document));
-        match json::read(document.as_bytes(), &ANY) {
+        match crate::decode(document.as_bytes(), Format::Json, &ANY) {
             Ok(decoded) => documents.push((first, decoded)),
             Err(error) => return (documents, Some(failure(error, first.1))),
         }

@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::Value;
 
+const MAX_FINDINGS: usize = 200;
+const MAX_FINDINGS_BYTES: usize = 1 << 20;
+
 /// The way from an object's root to one of its values. Each step borrows its parent, so walking allocates nothing.
 ///
 /// ```
@@ -192,4 +195,32 @@ pub struct Findings {
     pub errors: Vec<FieldError>,
     /// Remarks for the client, which do not stop the write.
     pub warnings: Vec<String>,
+}
+
+impl Findings {
+    /// Adds a warning, unless there are more than any client is sent.
+    pub fn warn(&mut self, warning: impl FnOnce() -> String) {
+        if !are_too_many(&self.warnings, String::len) {
+            self.warnings.push(warning());
+        }
+    }
+}
+
+/// Whether a check can stop. An object may have many errors for each of its bytes, and each may repeat a long path.
+pub fn are_enough(errors: &[FieldError]) -> bool {
+    are_too_many(errors, |error| error.field.len() + error.detail.len())
+}
+
+/// Takes from `more` until the errors [`are_enough`].
+pub fn gather(errors: &mut Vec<FieldError>, more: impl IntoIterator<Item = FieldError>) {
+    let mut more = more.into_iter();
+    while !are_enough(errors)
+        && let Some(error) = more.next()
+    {
+        errors.push(error);
+    }
+}
+
+fn are_too_many<T>(found: &[T], size: impl Fn(&T) -> usize) -> bool {
+    found.len() >= MAX_FINDINGS || found.iter().map(size).sum::<usize>() >= MAX_FINDINGS_BYTES
 }

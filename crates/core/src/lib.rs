@@ -30,3 +30,6 @@ pub use serde_json::json as __json;
 
 /// The deepest nesting of maps and lists that is accepted anywhere, so that no walk overflows its stack.
 pub const MAX_DEPTH: usize = 256;
+
+/// How many values a request or a stored object may hold. As a tree, each takes up to a hundred times its bytes.
+pub const MAX_VALUES: usize = 200_000;

@@ -4,7 +4,11 @@ use skeg_core::Value;
 
 use crate::{Schema, Shape, StructRef};
 
+/// By [`Value::weight`]. An object that has gained nearly this much is too large to store.
+const MAX_ADDED: usize = 6 << 20;
+
 /// Gives each missing member, and each null that may not be one, its default. Defaults get defaults in turn.
+/// It stops after some MiB, since a long list multiplies its items' defaults.
 ///
 /// ```
 /// use skeg_core::value;
@@ -14,27 +18,31 @@ use crate::{Schema, Shape, StructRef};
 /// assert_eq!(object, value!({"size": 3}));
 /// ```
 pub fn apply_defaults(value: &mut Value, schema: &Schema) {
+    fill(value, schema, &mut { MAX_ADDED });
+}
+
+fn fill(value: &mut Value, schema: &Schema, room: &mut usize) -> Option<()> {
     if let (Value::Null, false, Some(default)) = (&*value, schema.nullable, &schema.default) {
+        *room = room.checked_sub(default.weight())?;
         value.clone_from(default);
     }
     match (value, &schema.declared().shape) {
-        (Value::List(items), Shape::List(list)) => items.iter_mut().for_each(|item| apply_defaults(item, &list.items)),
+        (Value::List(items), Shape::List(list)) => items.iter_mut().try_for_each(|item| fill(item, &list.items, room)),
         (Value::Map(members), Shape::Map(map)) => {
-            members.iter_mut().for_each(|(_, member)| apply_defaults(member, &map.values));
+            members.iter_mut().try_for_each(|(_, member)| fill(member, &map.values, room))
         }
         (Value::Map(members), Shape::Struct(StructRef::Custom(definition))) => {
-            for field in &definition.fields {
+            definition.fields.iter().try_for_each(|field| {
                 if let Some(default) = &field.schema.default
                     && !members.contains_key(&field.name)
                 {
+                    *room = room.checked_sub(field.name.len() + default.weight())?;
                     members.insert(field.name.clone(), &**default);
                 }
-                if let Some(member) = members.get_mut(&field.name) {
-                    apply_defaults(member, &field.schema);
-                }
-            }
+                members.get_mut(&field.name).map_or(Some(()), |member| fill(member, &field.schema, room))
+            })
         }
-        _ => {}
+        _ => Some(()),
     }
 }
 

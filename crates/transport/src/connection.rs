@@ -108,6 +108,8 @@ where
 fn http1() -> http1::Builder {
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_header_size(MAX_HEADERS as usize);
+    // A connection keeps its read buffer, which a large body would grow to 400 KiB.
+    builder.max_buf_size(MAX_HEADERS as usize);
     builder
 }
 

@@ -9,34 +9,36 @@ use skeg_core::{MAX_DEPTH, Map, Str, Value};
 use skeg_schema::{ANY, Schema, Shape};
 
 use super::duplicates;
-use crate::decoded::{TooDeep, complain};
+use crate::decoded::{Allowance, TooDeep, complain};
 use crate::protobuf::type_of;
 use crate::{DecodeError, Decoded};
 
 /// Reads a body. Like Go, it replaces what is not Unicode rather than refusing it.
-pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Decoded, DecodeError> {
+pub(crate) fn read(bytes: &[u8], schema: &Schema, mut values: Allowance) -> Result<Decoded, DecodeError> {
     // Go reads everything but a built-in type into plain maps, whatever its schema.
     let schema = if type_of(schema).is_some() { schema } else { &ANY };
-    read_within(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), schema, MAX_DEPTH)
+    read_within(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), schema, MAX_DEPTH, &mut values)
 }
 
 /// Reads JSON from inside a protobuf message, where `room` more maps and lists may enclose a value.
-pub(crate) fn read_embedded(bytes: &[u8], room: usize) -> Result<Value, DecodeError> {
-    Ok(read_within(bytes, &ANY, room)?.value)
+pub(crate) fn read_embedded(bytes: &[u8], room: usize, values: &mut Allowance) -> Result<Value, DecodeError> {
+    Ok(read_within(bytes, &ANY, room, values)?.value)
 }
 
-fn read_within(bytes: &[u8], schema: &Schema, room: usize) -> Result<Decoded, DecodeError> {
+fn read_within(bytes: &[u8], schema: &Schema, room: usize, values: &mut Allowance) -> Result<Decoded, DecodeError> {
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    let retry = |error| parse(&without_lone_surrogates(&text).ok_or(error)?, schema, room);
-    Ok(parse(&text, schema, room).or_else(retry)?)
+    let first = parse(&text, schema, room, values);
+    Ok(first.or_else(|error| parse(&without_lone_surrogates(&text).ok_or(error)?, schema, room, values))?)
 }
 
-fn parse(text: &str, schema: &Schema, room: usize) -> serde_json::Result<Decoded> {
-    let mut document = Document { schema, members: Vec::with_capacity(32), duplicates: Vec::new() };
+fn parse(text: &str, schema: &Schema, room: usize, values: &mut Allowance) -> serde_json::Result<Decoded> {
+    let mut document =
+        Document { schema, members: Vec::with_capacity(32), duplicates: Vec::new(), values: values.clone() };
     let mut deserializer = serde_json::Deserializer::from_str(text);
     deserializer.disable_recursion_limit();
     let value = Place { document: &mut document, path: &Path::Root, room }.deserialize(&mut deserializer)?;
     deserializer.end()?;
+    *values = document.values;
     Ok(Decoded { value, duplicates: document.duplicates })
 }
 
@@ -65,6 +67,7 @@ struct Document<'a> {
     /// The members of all open maps, so that each map is allocated once and at its final size.
     members: Vec<(Str, Value)>,
     duplicates: Vec<String>,
+    values: Allowance,
 }
 
 /// Where the next value goes.
@@ -90,7 +93,7 @@ impl Place<'_, '_> {
 
     /// The map of the members from `first` on.
     fn close_map(self, first: usize) -> Map {
-        let Document { schema, members, duplicates } = self.document;
+        let Document { schema, members, duplicates, .. } = self.document;
         let (mut map, repeats) = duplicates::set_aside(members.drain(first..).collect());
         // What is unknown gets reported as that instead.
         if !repeats.is_empty()
@@ -109,6 +112,7 @@ impl<'de> DeserializeSeed<'de> for Place<'_, '_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.document.values.spend(1).map_err(D::Error::custom)?;
         deserializer.deserialize_any(self)
     }
 }

@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use skeg_core::{Str, Value};
 
 use super::{Body, Packed};
+use crate::decoded::Allowance;
 use crate::json;
 use crate::protobuf::reader::{Message, Node};
 use crate::protobuf::{tree, wire};
@@ -71,8 +72,8 @@ fn in_struct(message: Message<'_>, path: &str) -> Option<Value> {
             }
             ((field, _), _) if field.name != name => {}
             ((_, Node::Struct(message)), Some(below)) => return in_struct(message, below),
-            ((_, node), Some(below)) => return tree::of_node(node).ok()?.remove(below),
-            ((_, node), None) => return tree::of_node(node).ok(),
+            ((_, node), Some(below)) => return tree::of_node(node, &mut Allowance::unlimited()).ok()?.remove(below),
+            ((_, node), None) => return tree::of_node(node, &mut Allowance::unlimited()).ok(),
         }
     }
 }
@@ -82,5 +83,5 @@ fn in_json(json: &[u8], path: &str) -> Option<Value> {
         let mut members: BTreeMap<Str, &RawValue> = serde_json::from_slice(json).ok()?;
         members.remove(name).map(|member| member.get().as_bytes())
     });
-    json::read_embedded(leaf?, 0).ok()
+    json::read_embedded(leaf?, 0, &mut Allowance::unlimited()).ok()
 }

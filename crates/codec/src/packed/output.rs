@@ -3,6 +3,7 @@
 use skeg_core::{Map, Str, Value};
 
 use super::{Body, Header, Packed, Parts, RESOURCE_VERSION, ROOM};
+use crate::decoded::Allowance;
 use crate::protobuf::{ITEMS, METADATA, WireError, envelope, transcoder, tree, wire};
 use crate::{DecodeError, json};
 
@@ -12,7 +13,7 @@ impl<'a> Packed<'a> {
         let parts = self.parts()?;
         let (mut metadata, mut object) = (Vec::with_capacity(12), Vec::with_capacity(5));
         for half in parts.metadata_halves() {
-            tree::gather(half, &mut metadata)?;
+            tree::gather(half, &mut metadata, &mut Allowance::unlimited())?;
         }
         if header.revision != 0 {
             metadata.push((Str::const_new("resourceVersion"), itoa::Buffer::new().format(header.revision).into()));
@@ -22,8 +23,10 @@ impl<'a> Packed<'a> {
         }
         object.push((Str::const_new("metadata"), Map::from(metadata).into()));
         match self.body {
-            Body::Fields(fields) => tree::gather(parts.body(fields), &mut object)?,
-            Body::Json => object.extend(std::mem::take(json::read_embedded(parts.json()?, ROOM)?.make_map())),
+            Body::Fields(fields) => tree::gather(parts.body(fields), &mut object, &mut Allowance::unlimited())?,
+            Body::Json => object.extend(std::mem::take(
+                json::read_embedded(parts.json()?, ROOM, &mut Allowance::unlimited())?.make_map(),
+            )),
             Body::Hidden => {}
         }
         let mut object = Value::Map(object.into());

@@ -22,6 +22,7 @@ pub use typed::{Error, fits, from_message, from_slice, to_vec};
 pub use wire::WireError;
 
 use crate::DecodeError;
+use crate::decoded::Allowance;
 use reader::Message;
 
 /// The field of a list's message that holds its items.
@@ -40,10 +41,10 @@ pub(crate) fn fields_of(name: &str) -> &'static [WireField] {
 }
 
 /// Reads an enveloped object. Embedded JSON is parsed, so none of a client's bytes are ever passed on unread.
-pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Value, DecodeError> {
+pub(crate) fn read(bytes: &[u8], schema: &Schema, values: Allowance) -> Result<Value, DecodeError> {
     let id = type_of(schema).ok_or(WireError::NotBuiltin)?;
     let (type_meta, message) = envelope::open(bytes)?;
-    let build = |message: &[u8]| tree::of_struct(Message::new(id.wire(), message, MAX_DEPTH - 1));
+    let build = |message: &[u8]| tree::of_struct(Message::new(id.wire(), message, MAX_DEPTH - 1), &mut values.clone());
     let mut object = match build(message) {
         Err(DecodeError::Protobuf(WireError::Disordered)) => build(&order::restore(message, id)?),
         result => result,
@@ -55,10 +56,15 @@ pub(crate) fn read(bytes: &[u8], schema: &Schema) -> Result<Value, DecodeError> 
 
 /// Reads an enveloped object of the kind that it says it is, in any release.
 pub fn read_any(bytes: &[u8]) -> Result<Value, DecodeError> {
+    read(bytes, &declared_schema(bytes)?, Allowance::unlimited())
+}
+
+/// The schema of the kind that an enveloped object says it is.
+pub fn declared_schema(bytes: &[u8]) -> Result<Schema, DecodeError> {
     let [api_version, kind] = envelope::open(bytes)?.0.map(tree::text);
     // Kubernetes lends the kinds of `meta.k8s.io`, such as `Status`, to every group.
     let id = [&api_version, "meta.k8s.io/v1"].into_iter().find_map(|group| Releases::Any.kind(group, &kind));
-    read(bytes, &id.ok_or(WireError::NotBuiltin)?.into())
+    Ok(id.ok_or(WireError::NotBuiltin)?.into())
 }
 
 /// Appends an enveloped object. One that is not built in goes as JSON, which the envelope then declares.

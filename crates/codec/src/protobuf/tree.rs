@@ -5,27 +5,33 @@ use base64::prelude::BASE64_STANDARD;
 use skeg_core::{Map, Str, Value, time};
 
 use super::reader::{Entries, Items, Message, Node};
+use crate::decoded::Allowance;
 use crate::{DecodeError, json};
 
-pub(super) fn of_struct(message: Message<'_>) -> Result<Map, DecodeError> {
+pub(super) fn of_struct(message: Message<'_>, values: &mut Allowance) -> Result<Map, DecodeError> {
     let mut all = Vec::new();
-    gather(message, &mut all)?;
+    gather(message, &mut all, values)?;
     Ok(all.into())
 }
 
 /// Adds the members of a struct to `all`.
-pub(crate) fn gather(message: Message<'_>, all: &mut Vec<(Str, Value)>) -> Result<(), DecodeError> {
+pub(crate) fn gather(
+    message: Message<'_>,
+    all: &mut Vec<(Str, Value)>,
+    values: &mut Allowance,
+) -> Result<(), DecodeError> {
     let mut members = message.members();
     while let Some((field, node)) = members.next()? {
         match node {
-            Node::Inline(message) => gather(message, all)?,
-            node => all.push((Str::const_new(field.name), of_node(node)?)),
+            Node::Inline(message) => gather(message, all, values)?,
+            node => all.push((Str::const_new(field.name), of_node(node, values)?)),
         }
     }
     Ok(())
 }
 
-pub(crate) fn of_node(node: Node<'_>) -> Result<Value, DecodeError> {
+pub(crate) fn of_node(node: Node<'_>, values: &mut Allowance) -> Result<Value, DecodeError> {
+    values.spend(1)?;
     match node {
         Node::Null => Ok(Value::Null),
         Node::Boolean(flag) => Ok(flag.into()),
@@ -35,25 +41,25 @@ pub(crate) fn of_node(node: Node<'_>) -> Result<Value, DecodeError> {
         Node::Bytes(bytes) => Ok(BASE64_STANDARD.encode(bytes).into()),
         Node::Time(moment) => Ok(time::format(moment).into()),
         Node::MicroTime(moment) => Ok(time::format_micro(moment).into()),
-        Node::Json(bytes, room) => json::read_embedded(bytes, room),
-        Node::List(items) => of_list(items),
-        Node::Map(entries) => of_map(entries),
-        Node::Struct(message) | Node::Inline(message) => of_struct(message).map(Value::Map),
+        Node::Json(bytes, room) => json::read_embedded(bytes, room, values),
+        Node::List(items) => of_list(items, values),
+        Node::Map(entries) => of_map(entries, values),
+        Node::Struct(message) | Node::Inline(message) => of_struct(message, values).map(Value::Map),
     }
 }
 
-fn of_list(mut items: Items<'_>) -> Result<Value, DecodeError> {
+fn of_list(mut items: Items<'_>, values: &mut Allowance) -> Result<Value, DecodeError> {
     let mut all = Vec::new();
     while let Some(node) = items.next()? {
-        all.push(of_node(node)?);
+        all.push(of_node(node, values)?);
     }
     Ok(Value::List(all))
 }
 
-fn of_map(mut entries: Entries<'_>) -> Result<Value, DecodeError> {
+fn of_map(mut entries: Entries<'_>, values: &mut Allowance) -> Result<Value, DecodeError> {
     let mut all = Vec::new();
     while let Some((key, node)) = entries.next()? {
-        all.push((text(key), of_node(node)?));
+        all.push((text(key), of_node(node, values)?));
     }
     Ok(Value::Map(all.into()))
 }

@@ -8,7 +8,7 @@ use skeg_core::{MAX_DEPTH, Str, Value};
 use skeg_schema::ANY;
 
 use super::scalar;
-use crate::decoded::{TooDeep, complain};
+use crate::decoded::{Allowance, TooDeep, complain};
 use crate::{DecodeError, Decoded, json};
 
 /// Anchors and aliases may copy this many times the size of the document,
@@ -17,10 +17,10 @@ const EXPANSION: usize = 100;
 const MAX_EXPANSION: usize = 4 << 20;
 
 /// Reads the first document.
-pub(crate) fn read(bytes: &[u8]) -> Result<Decoded, DecodeError> {
+pub(crate) fn read(bytes: &[u8], values: Allowance) -> Result<Decoded, DecodeError> {
     // Go clients send JSON as the YAML of an apply. The two differ only in how they treat repeated keys.
     if bytes.trim_ascii_start().starts_with(b"{")
-        && let Ok(decoded) = json::read(bytes, &ANY)
+        && let Ok(decoded) = json::read(bytes, &ANY, values.clone())
         && decoded.duplicates.is_empty()
     {
         return Ok(decoded);
@@ -30,13 +30,13 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Decoded, DecodeError> {
         problem: "invalid UTF-8".into(),
     })?;
     let text = with_plain_breaks(text);
-    Ok(Reader::new(&text).document()?.map(|(_, decoded)| decoded).unwrap_or_default())
+    Ok(Reader::new(&text, values).document()?.map(|(_, decoded)| decoded).unwrap_or_default())
 }
 
 /// Reads every document, each with the line of its first node, up to the first error.
 pub(crate) fn documents(text: &str) -> (Vec<(usize, Decoded)>, Option<DecodeError>) {
     let text = with_plain_breaks(text);
-    let (mut reader, mut all) = (Reader::new(&text), Vec::new());
+    let (mut reader, mut all) = (Reader::new(&text, Allowance::unlimited()), Vec::new());
     loop {
         match reader.document() {
             Ok(Some(document)) => all.push(document),
@@ -64,15 +64,16 @@ struct Reader<'a> {
     /// Where the latest event began.
     line: usize,
     anchors: HashMap<usize, Value>,
-    /// How much more may be copied, by [`weight`].
+    /// How much more may be copied, by [`Value::weight`].
     budget: usize,
+    values: Allowance,
     duplicates: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a str) -> Self {
+    fn new(text: &'a str, values: Allowance) -> Self {
         let budget = text.len().saturating_mul(EXPANSION).min(MAX_EXPANSION);
-        Self { parser: parser(text), line: 1, anchors: HashMap::new(), budget, duplicates: Vec::new() }
+        Self { parser: parser(text), line: 1, anchors: HashMap::new(), budget, values, duplicates: Vec::new() }
     }
 
     /// The next document, and the line of its first node.
@@ -112,7 +113,7 @@ impl<'a> Reader<'a> {
             _ => Err(self.error(TooDeep)),
         }?;
         if let Some(anchor) = anchor {
-            self.spend(weight(&value))?;
+            self.spend(value.weight())?;
             self.anchors.insert(anchor, value.clone());
         }
         Ok(value)
@@ -136,7 +137,8 @@ impl<'a> Reader<'a> {
 
     fn alias(&mut self, anchor: usize, room: usize) -> Result<Value, DecodeError> {
         let value = self.anchors.get(&anchor).ok_or_else(|| self.error("an anchor's value contains itself"))?.clone();
-        self.spend(weight(&value))?;
+        self.spend(value.weight())?;
+        self.values.spend(value.count() - 1)?;
         if value.depth() > room { Err(self.error(TooDeep)) } else { Ok(value) }
     }
 
@@ -151,7 +153,10 @@ impl<'a> Reader<'a> {
         loop {
             match self.next()? {
                 Event::SequenceEnd { .. } => return Ok(Value::List(items)),
-                event => items.push(self.node(event, room)?),
+                event => {
+                    self.values.spend(1)?;
+                    items.push(self.node(event, room)?);
+                }
             }
         }
     }
@@ -165,6 +170,7 @@ impl<'a> Reader<'a> {
                 Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, .. } if value == "<<" => None,
                 event => Some(self.key(event, room)?),
             };
+            self.values.spend(1)?;
             let event = self.next()?;
             let (line, known) = (self.line, members.len());
             let value = self.node(event, room)?;
@@ -193,14 +199,5 @@ impl<'a> Reader<'a> {
             members.extend(map);
         }
         Ok(())
-    }
-}
-
-/// About the size of a value as JSON.
-fn weight(value: &Value) -> usize {
-    4 + match value {
-        Value::List(items) => items.iter().map(weight).sum(),
-        Value::Map(map) => map.iter().map(|(key, value)| key.len() + weight(value)).sum(),
-        scalar => scalar.text().len(),
     }
 }

@@ -254,6 +254,24 @@ impl Value {
         }
     }
 
+    /// How many values this is, with all those within it.
+    pub fn count(&self) -> usize {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::count).sum(),
+            Self::Map(map) => map.values().map(Self::count).sum(),
+            _ => 0,
+        }
+    }
+
+    /// About the size as JSON.
+    pub fn weight(&self) -> usize {
+        4 + match self {
+            Self::List(items) => items.iter().map(Self::weight).sum(),
+            Self::Map(map) => map.iter().map(|(key, value)| key.len() + value.weight()).sum(),
+            scalar => scalar.text().len(),
+        }
+    }
+
     /// How many maps and lists enclose the deepest value.
     pub fn depth(&self) -> usize {
         match self {

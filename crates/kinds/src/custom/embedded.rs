@@ -1,6 +1,6 @@
 //! Whole objects inside a custom one: `x-kubernetes-embedded-resource`.
 
-use skeg_core::field::{FieldError, Path};
+use skeg_core::field::{FieldError, Path, are_enough};
 use skeg_core::{Value, map, names};
 use skeg_schema::{Schema, walk_containers};
 
@@ -12,7 +12,7 @@ pub(crate) fn check_embedded(value: &Value, schema: &Schema, at: &Path<'_>) -> V
     let mut errors = Vec::new();
     walk_containers(value, schema, at, &mut |value, schema, at| {
         let is_resource = schema.as_struct().is_some_and(|definition| definition.resource);
-        if is_resource && value.as_map().is_some() && !matches!(at, Path::Root) {
+        if is_resource && !are_enough(&errors) && value.as_map().is_some() && !matches!(at, Path::Root) {
             errors.extend(check_resource(value, at));
         }
     });

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use skeg_core::field::{FieldError, Findings, Path};
+use skeg_core::field::{self, FieldError, Findings, Path};
 use skeg_core::time::Timestamp;
 use skeg_core::{Quantity, Value};
 use skeg_schema::{ANY, Presence, Schema, Shape};
@@ -93,9 +93,9 @@ impl<'a> Cursor<'a> {
         field_at(self.value, path).unwrap_or_default()
     }
 
-    /// The items of this list.
+    /// The items of this list, or none once errors are being dropped.
     pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = Cursor<'_>> + ExactSizeIterator + Clone {
-        (0..self.value.items().len()).map(|index| self.item(index))
+        (0..if self.has_enough_errors() { 0 } else { self.value.items().len() }).map(|index| self.item(index))
     }
 
     /// One item of this list, which need not exist.
@@ -181,12 +181,17 @@ impl<'a> Cursor<'a> {
 
     /// Records an error that no method of the cursor makes.
     pub(crate) fn report(&self, error: FieldError) {
-        self.shared.findings.borrow_mut().errors.push(error);
+        field::gather(&mut self.shared.findings.borrow_mut().errors, [error]);
+    }
+
+    /// Whether more errors would be dropped.
+    pub(super) fn has_enough_errors(&self) -> bool {
+        field::are_enough(&self.shared.findings.borrow().errors)
     }
 
     /// Records a warning, word for word.
     pub(crate) fn remark(&self, warning: impl Into<String>) {
-        self.shared.findings.borrow_mut().warnings.push(warning.into());
+        self.shared.findings.borrow_mut().warn(|| warning.into());
     }
 
     /// Whether `check` reports no error.
@@ -194,7 +199,7 @@ impl<'a> Cursor<'a> {
         let count = || self.shared.findings.borrow().errors.len();
         let before = count();
         check();
-        count() == before
+        count() == before && !self.has_enough_errors()
     }
 }
 

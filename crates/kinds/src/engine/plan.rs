@@ -145,7 +145,7 @@ impl Cursor<'_> {
 
     fn validate_as(&self, schema: &Schema) {
         match &schema.shape {
-            _ if self.value().is_null() => {}
+            _ if self.value().is_null() || self.has_enough_errors() => {}
             Shape::Struct(StructRef::Builtin(id)) => Plan::of(*id).check(self),
             Shape::List(list) => self.items().for_each(|item| item.validate_as(&list.items)),
             Shape::Map(map) => self.members().for_each(|(_, member)| member.validate_as(&map.values)),

@@ -14,6 +14,9 @@ const MAX_REPORTED: usize = 100;
 /// How much one patch may copy. Without a limit, thirty copies of a map into itself would fill the memory.
 const MAX_COPIED_BYTES: usize = 3 << 20;
 
+/// How many items and members one patch may move aside. Each step at the front of a long list moves all of it.
+const MAX_SHIFTED: usize = 200_000_000;
+
 /// Runs a list of operations. After an error, `object` is half done.
 ///
 /// Kubernetes departs from the RFC, and so does this: a missing member reads as null to `test` and `copy`,
@@ -32,7 +35,7 @@ pub fn json_patch(object: &mut Value, patch: &Value) -> Result<(), Status> {
         let limit = format!("The allowed maximum operations in a JSON patch is {MAX_OPERATIONS}, got {count}");
         return Err(Status::new(Reason::RequestEntityTooLarge, format!("Request entity too large: {limit}")));
     }
-    let mut document = Document { root: object, copy_budget: MAX_COPIED_BYTES };
+    let mut document = Document { root: object, copy_budget: MAX_COPIED_BYTES, shift_budget: MAX_SHIFTED };
     patch.items().iter().try_for_each(|operation| document.run(operation)).ok_or_else(rejected)
 }
 
@@ -70,6 +73,7 @@ fn check_form(patch: &Value) -> Result<(), String> {
 struct Document<'a> {
     root: &'a mut Value,
     copy_budget: usize,
+    shift_budget: usize,
 }
 
 impl Document<'_> {
@@ -111,7 +115,7 @@ impl Document<'_> {
     }
 
     fn add(&mut self, path: &str, value: Value) -> Option<()> {
-        match self.parent(path)? {
+        match self.shifting(path)? {
             (Value::Map(members), name) => *members.entry(&name) = value,
             (Value::List(items), token) if token == "-" => items.push(value),
             (Value::List(items), token) => items.insert(index(&token, items.len() + 1)?, value),
@@ -121,7 +125,7 @@ impl Document<'_> {
     }
 
     fn remove(&mut self, path: &str) -> Option<Value> {
-        match self.parent(path)? {
+        match self.shifting(path)? {
             (Value::Map(members), name) => members.remove(&name),
             (Value::List(items), token) => Some(items.remove(index(&token, items.len())?)),
             _ => None,
@@ -132,11 +136,21 @@ impl Document<'_> {
         if path.is_empty() {
             return matches!(value, Value::Map(_) | Value::List(_)).then(|| *self.root = value);
         }
-        match self.parent(path)? {
+        match self.shifting(path)? {
             (Value::Map(members), name) => *members.entry(&name) = value,
             (list, token) => *child(list, &token)? = value,
         }
         Some(())
+    }
+
+    /// Like [`Self::parent`], for a change that may move what follows.
+    fn shifting<'p>(&mut self, path: &'p str) -> Option<(&mut Value, Cow<'p, str>)> {
+        let following = match self.parent(path)? {
+            (Value::List(items), token) => index(&token, items.len()).map_or(0, |index| items.len() - index),
+            (other, _) => other.members().len(),
+        };
+        self.shift_budget = self.shift_budget.checked_sub(following)?;
+        self.parent(path)
     }
 
     /// What holds the value at `path`, and the path's last token. Text before the first slash is ignored.

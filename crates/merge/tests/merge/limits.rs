@@ -1,7 +1,7 @@
 //! Sizes at which a quadratic walk would take minutes, and depths at which a wasteful one would overflow its stack.
 
 use skeg_core::{MAX_DEPTH, Map, Value, map, value};
-use skeg_merge::strategic_merge;
+use skeg_merge::{json_patch, strategic_merge};
 
 use crate::subject::Subject;
 
@@ -64,4 +64,12 @@ fn the_deepest_objects_are_tracked_on_a_small_stack() {
         assert_eq!(*subject.at("spec"), deep(value!({"b": 2, "d": 2}))["spec"]);
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(history).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_json_patch_may_not_shift_a_long_list_at_every_step() {
+    let patch = |path: &str| Value::List(vec![map! {"op": "add", "path": path, "value": 0}; 2500]);
+    let object = || map! {"a": Value::List(vec![Value::Null; 100_000])};
+    assert!(json_patch(&mut object(), &patch("/a/-")).is_ok());
+    assert_eq!(json_patch(&mut object(), &patch("/a/0")).unwrap_err().code, 422);
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use skeg_core::Value;
-use skeg_core::field::{FieldError, Findings, Path, Problem};
+use skeg_core::field::{FieldError, Findings, Path, Problem, are_enough};
 use skeg_schema::{CelRule, Predecessors, Schema, Shape};
 
 use super::field_path;
@@ -224,15 +224,19 @@ impl Run<'_> {
         let below = field_path::resolve(&written.field_path, subject.schema).unwrap_or_default();
         let error = subject.error(problem, &below, detail);
         match self.ratchets && !rule.transition && subject.change.is_some_and(Change::is_unchanged) {
-            true => self.findings.warnings.push(error.to_string()),
+            true => self.findings.warn(|| error.to_string()),
             false => self.findings.errors.push(error),
         }
-        ControlFlow::Continue(())
+        self.unless_enough()
     }
 
     fn report(&mut self, subject: &Subject<'_>, detail: String) -> ControlFlow<()> {
         self.findings.errors.push(subject.error(Problem::Invalid, "", detail));
-        ControlFlow::Continue(())
+        self.unless_enough()
+    }
+
+    fn unless_enough(&self) -> ControlFlow<()> {
+        if are_enough(&self.findings.errors) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn stop(&mut self, subject: &Subject<'_>, detail: String) -> ControlFlow<()> {

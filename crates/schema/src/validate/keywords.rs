@@ -1,7 +1,7 @@
 //! The keywords that judge one value without looking into its parts.
 
 use skeg_core::Value;
-use skeg_core::field::{FieldError, Path};
+use skeg_core::field::{FieldError, Path, gather};
 
 use super::{Report, has_format};
 use crate::Constraints;
@@ -24,13 +24,10 @@ impl Report {
                     "properties",
                     at,
                 );
-                for name in members.keys().filter(|_| constraints.allows_members == Some(false)) {
-                    self.errors.push(FieldError::invalid(
-                        at,
-                        name,
-                        format!("{at}.{name} in body is a forbidden property"),
-                    ));
-                }
+                let forbidden = members.keys().filter(|_| constraints.allows_members == Some(false));
+                let refuse =
+                    |name| FieldError::invalid(at, name, format!("{at}.{name} in body is a forbidden property"));
+                gather(&mut self.errors, forbidden.map(refuse));
             }
             Value::Null | Value::Bool(_) => {}
         }
@@ -44,7 +41,7 @@ impl Report {
     pub(super) fn check_required(&mut self, value: &Value, constraints: &Constraints, at: &Path<'_>) {
         let Some(members) = value.as_map() else { return };
         let missing = constraints.required.iter().filter(|name| !members.contains_key(name));
-        self.errors.extend(missing.map(|name| FieldError::required(at.field(name), "")));
+        gather(&mut self.errors, missing.map(|name| FieldError::required(at.field(name), "")));
     }
 
     fn check_text(&mut self, text: &str, constraints: &Constraints, at: &Path<'_>) {

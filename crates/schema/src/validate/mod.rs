@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 pub use formats::{has_format, is_known_format, parse_duration};
 use skeg_core::Value;
-use skeg_core::field::{FieldError, Path, Problem};
+use skeg_core::field::{FieldError, Path, Problem, are_enough};
 pub use uniqueness::repeated_items;
 
 use crate::{Predecessors, Schema, Shape, StructRef, unchanged};
@@ -57,6 +57,9 @@ struct Report {
 
 impl Report {
     fn check(&mut self, value: &Value, old: Option<&Value>, schema: &Schema, at: &Path<'_>) {
+        if are_enough(&self.errors) {
+            return;
+        }
         let (earlier, declared) = (self.errors.len(), schema.declared());
         self.matches += 1;
         self.check_type(value, declared, at);

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::iter;
 
-use skeg_core::field::{FieldError, Path};
+use skeg_core::field::{FieldError, Path, gather};
 use skeg_core::{Str, Value};
 
 use crate::{ListKind, Schema, Shape, walk_containers};
@@ -16,7 +17,10 @@ pub fn repeated_items(object: &Value, schema: &Schema) -> Vec<FieldError> {
         match &list.kind {
             ListKind::Atomic => {}
             ListKind::Set => {
-                errors.extend(repeats(items.iter()).map(|index| FieldError::duplicate(at.index(index), &items[index])));
+                gather(
+                    &mut errors,
+                    repeats(items.iter()).map(|index| FieldError::duplicate(at.index(index), &items[index])),
+                );
             }
             ListKind::Keyed(keys) => check_keys(items, keys, at, &mut errors),
         }
@@ -27,13 +31,16 @@ pub fn repeated_items(object: &Value, schema: &Schema) -> Vec<FieldError> {
 fn check_keys(items: &[Value], keys: &[Str], at: &Path<'_>, errors: &mut Vec<FieldError>) {
     if let Some(index) = items.iter().position(|item| !matches!(item, Value::Map(_) | Value::Null)) {
         let detail = "must be an object for an array of list-type map";
-        return errors.push(FieldError::invalid(at.index(index), &items[index], detail));
+        return gather(errors, iter::once_with(|| FieldError::invalid(at.index(index), &items[index], detail)));
     }
     let identities = items.iter().map(|item| keys.iter().map(|key| item.get(key)).collect::<Vec<_>>());
-    errors.extend(repeats(identities).map(|index| {
-        let identity = keys.iter().filter_map(|key| Some((key.clone(), items[index].get(key)?)));
-        FieldError::duplicate(at.index(index), Value::Map(identity.collect()))
-    }));
+    gather(
+        errors,
+        repeats(identities).map(|index| {
+            let identity = keys.iter().filter_map(|key| Some((key.clone(), items[index].get(key)?)));
+            FieldError::duplicate(at.index(index), Value::Map(identity.collect()))
+        }),
+    );
 }
 
 /// The positions at which something comes for the second time.

@@ -3,9 +3,10 @@
 use std::net::IpAddr;
 
 use http::{HeaderName, header};
-use skeg_codec::{Format, protobuf};
+use skeg_codec::{DecodeError, Decoded, Format, protobuf};
 use skeg_core::time::{self, Timestamp};
 use skeg_core::{Status, User, Value, map};
+use skeg_schema::{ANY, Schema};
 use skeg_transport::Peer;
 
 use super::Audit;
@@ -86,7 +87,7 @@ impl Trail {
 
     pub(crate) fn note_body(&mut self, request: &Request) {
         self.has_body = !request.body.is_empty();
-        let Some(object) = self.decode(&request.body) else { return };
+        let Some(object) = self.decode(&request.body, skeg_codec::decode_request) else { return };
         if matches!(self.event["verb"].text(), "create" | "update") {
             for field in
                 ["name", "uid", "resourceVersion"].into_iter().filter(|field| !object.metadata()[field].is_zero())
@@ -109,7 +110,7 @@ impl Trail {
                 reply = Reply::failure(&failure, request);
                 Default::default()
             });
-            let object = self.decode(&body);
+            let object = self.decode(&body, skeg_codec::decode);
             status = status.or_else(|| object.as_ref().filter(|object| is_status(object)).cloned());
             self.event.set("responseObject", object.filter(|_| self.level == Level::RequestResponse));
         }
@@ -136,14 +137,13 @@ impl Trail {
     }
 
     /// A body in any format. Only those of requests for resources are logged.
-    fn decode(&self, body: &[u8]) -> Option<Value> {
+    fn decode(&self, body: &[u8], read: fn(&[u8], Format, &Schema) -> Result<Decoded, DecodeError>) -> Option<Value> {
         if body.is_empty() || self.event["objectRef"].is_null() {
             return None;
         }
-        let mut object = match Format::recognize(body) {
-            Format::Protobuf => protobuf::read_any(body).ok()?,
-            format => skeg_codec::decode(body, format, &skeg_schema::ANY).ok()?.value,
-        };
+        let format = Format::recognize(body);
+        let schema = if format.is_text() { ANY.clone() } else { protobuf::declared_schema(body).ok()? };
+        let mut object = read(body, format, &schema).ok()?.value;
         if self.omits_managed_fields {
             object.remove("metadata.managedFields");
             object.each_mut("items").for_each(|item| drop(item.remove("metadata.managedFields")));

@@ -21,6 +21,8 @@ use crate::{Result, routes};
 const OVERHEAD: usize = 8 << 10;
 /// The counts of requests in flight are enough to bound the memory of smaller objects.
 const LARGE_OBJECT: usize = 16 << 10;
+/// From here on, it is the limit on values that bounds an object's tree.
+const HUGE_OBJECT: usize = 512 << 10;
 
 /// The server's timeout, or a shorter one that the request asks for.
 pub(super) fn timeout(cluster: &Cluster, request: &Request) -> Result<Duration> {
@@ -60,7 +62,6 @@ pub(super) async fn answer(
     // the bodies of the requests that it waits for.
     let mut received = flow.take_now(Scarce::Received, weight)?;
     request.body = body::read(body, &mut received).await?;
-    trail.iter_mut().for_each(|trail| trail.note_body(request));
 
     let verb = target.map(|target| target.verb);
     let lasting = match verb {
@@ -72,9 +73,14 @@ pub(super) async fn answer(
         _ => None,
     };
     let size = request.body.len() + target.and_then(|target| changed_size(cluster, &target)).unwrap_or(0);
-    let _decoded = if size > LARGE_OBJECT { Some(flow.take(Scarce::Decoded, size).await?) } else { None };
+    let _decoded =
+        if size > LARGE_OBJECT { Some(flow.take(Scarce::Decoded, size.min(HUGE_OBJECT)).await?) } else { None };
     let _seat = flow.take(seat, 1).await?;
-    let reply = flow.pace(pin!(routes::answer(cluster, request, user, route))).await?.holding(lasting);
+    let work = pin!(async {
+        trail.iter_mut().for_each(|trail| trail.note_body(request));
+        routes::answer(cluster, request, user, route).await
+    });
+    let reply = flow.pace(work).await?.holding(lasting);
     Ok(if verb == Some(Verb::List) { reply.until(deadline) } else { reply })
 }
 

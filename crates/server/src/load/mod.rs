@@ -17,7 +17,7 @@ const LEASES: usize = 200;
 /// A list that is being sent holds about a MiB.
 const LISTS: usize = 32;
 const RECEIVED_BYTES: usize = 32 << 20;
-const DECODED_BYTES: usize = 4 << 20;
+const DECODED_BYTES: usize = 1200 << 10;
 const IDLE_FLOWS: usize = 1000;
 
 /// How much a server does at once, and for how long. A count of 0 means no limit.

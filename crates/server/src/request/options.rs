@@ -198,7 +198,7 @@ impl DeleteOptions {
         }
         let unreadable = |error: &dyn std::error::Error| Status::bad_request(format!("invalid DeleteOptions: {error}"));
         let schema = meta_schema("DeleteOptions");
-        let decoded = skeg_codec::decode(&request.body, request.format(|_| true)?, &schema);
+        let decoded = skeg_codec::decode_request(&request.body, request.format(|_| true)?, &schema);
         let mut body = decoded.map_err(|error| unreadable(&error))?.value;
         skeg_schema::conform(&mut body, &schema).map_err(|error| unreadable(&error))?;
         let mut options = Self::from_value(&body);

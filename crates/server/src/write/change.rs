@@ -104,7 +104,7 @@ fn patched<'a>(
     existing: impl Fn() -> Result<&'a Value>,
 ) -> Result<Value> {
     let mut object = existing()?.clone();
-    let Decoded { value: patch, duplicates: mut complaints } = skeg_codec::decode(body, Format::Json, &ANY)
+    let Decoded { value: patch, duplicates: mut complaints } = skeg_codec::decode_request(body, Format::Json, &ANY)
         .map_err(|error| Status::bad_request(format!("error decoding patch: {error}")))?;
     match style {
         PatchStyle::Json => {
@@ -129,7 +129,7 @@ fn applied(
 ) -> Result<Value> {
     let unreadable = |why: String| Status::bad_request(format!("error decoding YAML: {why}"));
     let Decoded { value: config, duplicates } =
-        skeg_codec::decode(body, Format::Yaml, &ANY).map_err(|error| unreadable(error.to_string()))?;
+        skeg_codec::decode_request(body, Format::Yaml, &ANY).map_err(|error| unreadable(error.to_string()))?;
     complain(duplicates, write.options.validation, write.warnings()).map_err(unreadable)?;
     if old.is_none() && !write.subresource.is_empty() {
         return Err(write.served.not_found(write.name));

@@ -1,6 +1,6 @@
 //! The last step of a write: the transaction.
 
-use skeg_core::{Reason, Status, Value};
+use skeg_core::{MAX_VALUES, Reason, Status, Value};
 use skeg_store::{CommitError, Guard, Key, Revision, StorageError, Transaction};
 
 use super::identity::Naming;
@@ -34,6 +34,7 @@ pub(super) async fn commit(
         object = old.clone();
     }
     let bytes = served.pack_for_storage(&object).await?;
+    check_growth(&object, &old, &bytes)?;
     let revision = if write.options.dry_run {
         Some(stored.revision)
     } else if old.is_terminating() && !delete::is_held(served, &object) {
@@ -68,6 +69,7 @@ async fn create(
         }
     }
     let bytes = served.pack_for_storage(object).await?;
+    check_growth(object, &Value::Null, &bytes)?;
     transaction.guards.push(Guard::Absent(key.clone()));
     let revision = if write.options.dry_run { Some(claimed) } else { put(cluster, key, &bytes, transaction).await? };
     Ok(revision.map(|revision| Outcome { stored: Object::new(bytes, revision), created: true }))
@@ -89,12 +91,28 @@ pub(super) async fn replace(
 }
 
 async fn put(cluster: &Cluster, key: Key, bytes: &[u8], mut transaction: Transaction) -> Result<Option<Revision>> {
-    if bytes.len() > MAX_OBJECT {
-        let message = format!("the object is too large to store: {} bytes, and the limit is {MAX_OBJECT}", bytes.len());
-        return Err(Status::new(Reason::RequestEntityTooLarge, message));
-    }
+    check_size(bytes.len(), "bytes", MAX_OBJECT)?;
     transaction.writes.push((key, Some(bytes.to_vec())));
     submit(cluster, transaction).await
+}
+
+/// Whatever is stored can be sent back in an update. A dry run finds that out too.
+fn check_growth(object: &Value, old: &Value, bytes: &[u8]) -> Result<()> {
+    check_size(bytes.len(), "bytes", MAX_OBJECT)?;
+    // Counting takes time, and no fewer bytes can hold that many values.
+    if bytes.len() > MAX_VALUES / 4 {
+        check_size(object.count(), "values", MAX_VALUES.max(old.count()))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_size(size: usize, unit: &str, limit: usize) -> Result<()> {
+    if size > limit {
+        let message = format!("the object is too large to store: {size} {unit}, and the limit is {limit}");
+        return Err(Status::new(Reason::RequestEntityTooLarge, message));
+    }
+    Ok(())
 }
 
 pub(super) async fn submit(cluster: &Cluster, transaction: Transaction) -> Result<Option<Revision>> {

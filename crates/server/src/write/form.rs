@@ -52,7 +52,7 @@ impl<'a> Form<'a> {
         validation: FieldValidation,
         warnings: Option<&Warnings>,
     ) -> Result<Value> {
-        let decoded = skeg_codec::decode(body, format, self.schema).map_err(|error| self.unreadable(&error))?;
+        let decoded = skeg_codec::decode_request(body, format, self.schema).map_err(|error| self.unreadable(&error))?;
         self.accept(decoded.value, decoded.duplicates, validation, warnings).map_err(|misfit| match misfit {
             Misfit::Unreadable(why) => self.unreadable(&why),
             Misfit::Refused(status) => status,

@@ -11,6 +11,7 @@ mod default_roles;
 mod definitions;
 mod deletion;
 mod discovery;
+mod excess;
 mod exposure;
 mod harness;
 mod listing;

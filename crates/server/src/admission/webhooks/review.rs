@@ -79,7 +79,8 @@ fn check_v1(review: &Value, reply: &Value, phase: Phase) -> Result<(), String> {
 fn decode_patch(encoded: &str) -> Result<Value, String> {
     let undecodable = |why: &dyn std::fmt::Display| format!("received undecodable patch in webhook response: {why}");
     let json = BASE64_STANDARD.decode(encoded).map_err(|error| undecodable(&error))?;
-    let patch = skeg_codec::decode(&json, Format::Json, &skeg_schema::ANY).map_err(|error| undecodable(&error))?.value;
+    let patch =
+        skeg_codec::decode_request(&json, Format::Json, &skeg_schema::ANY).map_err(|error| undecodable(&error))?.value;
     let is_patch = patch.as_list().is_some_and(|operations| operations.iter().all(|it| it.as_map().is_some()));
     if is_patch || patch.is_null() { Ok(patch) } else { Err(undecodable(&"it is not a list of operations")) }
 }
