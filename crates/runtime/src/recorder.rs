@@ -1,6 +1,7 @@
 //! Events, which `kubectl describe` shows beside an object.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -83,6 +84,12 @@ impl Recorder {
     }
 }
 
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Recorder").field(&self.0.0.reporter).finish()
+    }
+}
+
 impl Drop for Handle {
     fn drop(&mut self) {
         self.0.queue.close();
@@ -140,7 +147,8 @@ impl Shared {
             };
             // An apply can be repeated after a lost reply, and brings back an Event that has expired.
             if let Err(error) = api.apply(&event, &self.reporter).force().await {
-                let may_pass = error.status().is_none_or(|status| status.code >= 500 || status.code == 409);
+                let may_pass =
+                    error.status().is_none_or(|status| status.code >= 500 || matches!(status.code, 409 | 429));
                 if may_pass && work.failures() < MAX_RETRIES {
                     work.retry();
                     continue;

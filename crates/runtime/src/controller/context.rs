@@ -1,5 +1,6 @@
 //! What a reconcile can do.
 
+use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use skeg_client::{Api, Client, Error, Kind, ObjectMeta, ResourceExt, Result, Sco
 
 use super::Started;
 use super::input::Owners;
-use crate::{Key, Objects, Recorder, owners};
+use crate::{Cached, Key, Objects, Recorder, owners};
 
 const BY_CONTROLLER: &str = "skeg/controller";
 
@@ -86,7 +87,10 @@ impl<K: Kind, S> Context<K, S> {
         }
         let (informer, ledger) = self.controller.caches.of::<T>()?;
         let index = informer.named_index(BY_CONTROLLER, |it: &Owned| Some(it.metadata.controller()?.uid.to_string()));
-        ledger.list(self.namespace::<T>(), || index.get(self.object.meta().uid.as_deref().unwrap_or_default())).await
+        let (namespace, uid) = (self.namespace::<T>(), self.object.meta().uid.as_deref().unwrap_or_default());
+        // Anyone can name an owner, but a reference from another namespace is not valid.
+        let is_foreign = |object: &Cached| namespace.is_some() && object.namespace() != namespace;
+        ledger.list(namespace, || index.get(uid).without(is_foreign)).await
     }
 
     /// Applies `object` with the object in hand as its controller, and by default in its namespace.
@@ -173,6 +177,12 @@ impl<K: Kind, S> Context<K, S> {
 impl<K, S> Clone for Context<K, S> {
     fn clone(&self) -> Self {
         Self { controller: self.controller.clone(), object: self.object.clone(), state: self.state.clone() }
+    }
+}
+
+impl<K, S> fmt::Debug for Context<K, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("controller", &self.controller.name).finish_non_exhaustive()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Keys that come from outside the cluster.
 
-use std::future::poll_fn;
+use std::future::{poll_fn, ready};
+use std::panic::AssertUnwindSafe;
 use std::task::{Context, Poll, Waker};
 
 use futures_util::StreamExt;
@@ -16,7 +17,11 @@ pub(crate) struct Triggers(Mutex<(SelectAll<BoxStream<'static, Key>>, Waker)>);
 
 impl Triggers {
     pub(super) fn new(streams: Vec<BoxStream<'static, Key>>) -> Self {
-        Self(Mutex::new((select_all(streams), Waker::noop().clone())))
+        // A stream that panics has ended, and stops nothing else.
+        let confined = |keys: BoxStream<'static, Key>| {
+            AssertUnwindSafe(keys).catch_unwind().filter_map(|key| ready(key.ok())).boxed()
+        };
+        Self(Mutex::new((select_all(streams.into_iter().map(confined)), Waker::noop().clone())))
     }
 
     pub(super) async fn forward(&self, queue: &Queue<Key>) {

@@ -2,6 +2,7 @@
 
 mod candidate;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -150,6 +151,12 @@ impl Leadership {
 
     pub(crate) fn term(&self) -> Term {
         self.term.clone()
+    }
+}
+
+impl fmt::Debug for Leadership {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Leadership").field("is_held", &self.is_held()).finish()
     }
 }
 

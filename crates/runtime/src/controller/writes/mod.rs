@@ -55,11 +55,13 @@ impl Scribe {
             write.outcome = Outcome::Refused;
             return response;
         }
-        let (head, body) = response?.into_parts();
-        let body = body.bytes().await.map_err(Error::Disconnected)?;
-        if head.status.is_success() {
-            write.outcome = Outcome::of(&body, &mut write.target, before.as_ref());
+        let response = response?;
+        if !(write.target.is_echoed && response.status().is_success()) {
+            return Ok(response);
         }
+        let (head, body) = response.into_parts();
+        let body = body.bytes().await.map_err(Error::Disconnected)?;
+        write.outcome = Outcome::of(&body, &mut write.target, before.as_ref());
         Ok(Response::from_parts(head, body.into()))
     }
 

@@ -59,7 +59,7 @@ impl Outcome {
             Format::Protobuf => framing::open(body, None).ok().map(|(id, message)| (Encoding::Protobuf(id), message)),
             _ => Some((Encoding::Json, body)),
         };
-        let Some((encoding, bytes)) = object.filter(|_| target.is_echoed) else { return Self::Unknown };
+        let Some((encoding, bytes)) = object else { return Self::Unknown };
         let metadata: Metadata = encoding.decode_metadata(bytes).unwrap_or_default();
         let Some(revision) = metadata.resource_version.parse().ok().filter(|_| !metadata.name.is_empty()) else {
             return encoding.decode(bytes).ok().and_then(|it| Self::of_status(it, before?)).unwrap_or(Self::Unknown);

@@ -41,7 +41,7 @@ impl Target {
         let is_echoed = match rest {
             [] => !deletes,
             [_] => true,
-            [_, _] => request.method() != Method::POST,
+            [_, subresource] => request.method() != Method::POST && *subresource != "proxy",
             _ => false,
         };
         Some(Self {

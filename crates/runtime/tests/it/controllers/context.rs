@@ -98,3 +98,35 @@ async fn one_object_is_read_live_while_the_watch_is_silent() {
     cx.api::<ConfigMap>().create(&named("new")).await.unwrap();
     assert!(cx.get::<ConfigMap>("new").await.unwrap().is_some() && began.elapsed() < SECOND * 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn children_are_found_in_the_cache_and_only_in_their_owners_namespace() {
+    let (cluster, maps) = cluster_with(&["own"]).await;
+    let (_running, cx) = context_of(&cluster, builder("test").owns::<Secret>()).await;
+    let mut child: Secret = named("child");
+    owners::set_controller(&mut child, &maps.get("own").await.unwrap()).unwrap();
+    for namespace in ["default", "kube-public"] {
+        child.metadata.namespace = Some(namespace.into());
+        // Its finalizer keeps the one with the invalid reference from the garbage collector.
+        child.metadata.finalizers = Some(vec!["example.com/hold".into()]);
+        cluster.plain_client().api_all().create(&child).await.unwrap();
+    }
+    quiet().await;
+    cluster.take_requests();
+    assert_eq!(Vec::from_iter(cx.owned::<Secret>().await.unwrap().filter_map(|it| it.namespace())), ["default"]);
+    quiet().await;
+    assert_eq!(verbs(&cluster), []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn many_writes_in_doubt_are_settled_by_one_list_even_if_nothing_reads() {
+    let (cluster, _) = cluster_with(&["own"]).await;
+    let (_running, cx) = context_of(&cluster, builder("test").select::<Secret>(Selection::all().labels("in"))).await;
+    let _held = cluster.hold_watches();
+    cluster.take_requests();
+    for number in 0..1100 {
+        cx.api::<Secret>().create(&named(&format!("s{number}"))).await.unwrap();
+    }
+    assert_eq!(verbs(&cluster).iter().filter(|verb| **verb == Verb::List).count(), 1);
+    assert_eq!((cx.list::<Secret>().await.unwrap().count(), verbs(&cluster)), (0, vec![Verb::List]));
+}

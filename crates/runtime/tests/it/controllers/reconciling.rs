@@ -51,6 +51,7 @@ async fn mappings_references_and_triggers_name_what_to_reconcile() {
     let controller = builder("test")
         .watches(|secret: &Secret, _| secret.labels().get("for").map(|name| Key::new(Some("default"), name)))
         .references::<Secret, _>(|map| map.data.as_ref()?.get("secret").cloned())
+        .triggered_by(stream::poll_fn(|_| panic!("on purpose")))
         .triggered_by(stream::poll_fn(move |cx| triggers.poll_recv(cx)));
     let _running = start(&cluster, controller.state(log.clone()).build(log_name)).await;
     log.take().await;

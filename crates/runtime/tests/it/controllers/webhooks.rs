@@ -1,44 +1,25 @@
 use k8s_openapi::ByteString;
-use k8s_openapi::api::admissionregistration::v1::WebhookClientConfig;
 use k8s_openapi::api::core::v1::ServiceAccount;
-use skeg_client::{Client, Config};
+use skeg_client::{Client, Config, Pem, Trust};
 use skeg_runtime::{Admission, Operation, ServingCertificate, Webhooks};
 use skeg_transport::Authority;
 
 use super::*;
 
-/// Serves the webhooks, and gives their URL and the certificate of its authority.
-fn serve(webhooks: Webhooks) -> (String, String) {
-    let authority = Authority::generate("test").unwrap();
-    let certificate = ServingCertificate::new(authority.server(["127.0.0.1"]).unwrap()).unwrap();
-    let server = webhooks.bind(([127, 0, 0, 1], 0).into(), certificate).unwrap();
-    let url = format!("https://{}", server.local_addr());
-    tokio::spawn(server.run(std::future::pending::<()>()));
-    (url, authority.identity().certificate.clone())
-}
-
 async fn cluster_behind(webhooks: Webhooks) -> TestCluster {
-    let ((cluster, _), (url, authority)) = (cluster_with(&[]).await, serve(webhooks.clone()));
-    let ca_bundle = Some(ByteString(authority.into()));
-    let address = |path: &str| WebhookClientConfig {
-        url: Some(format!("{url}{path}")),
-        ca_bundle: ca_bundle.clone(),
-        service: None,
-    };
-    if let Some(configuration) = webhooks.validating_configuration("test", address) {
-        cluster.client().api_all().create(&configuration).await.unwrap();
-    }
-    if let Some(configuration) = webhooks.mutating_configuration("test", address) {
-        cluster.client().api_all().create(&configuration).await.unwrap();
-    }
-    cluster.settled().await.unwrap();
+    let (cluster, _) = cluster_with(&[]).await;
+    cluster.register(webhooks).await.unwrap();
     cluster
 }
 
+/// Serves the webhooks, and gives a client that calls them itself.
 async fn direct(webhooks: Webhooks) -> Client {
-    let (url, authority) = serve(webhooks);
-    let mut config = Config::new(&url).unwrap();
-    config.trust = skeg_client::Trust::Authorities(skeg_client::Pem::Text(authority.into()));
+    let authority = Authority::generate("test").unwrap();
+    let certificate = ServingCertificate::new(authority.server(["127.0.0.1"]).unwrap()).unwrap();
+    let server = webhooks.bind(([127, 0, 0, 1], 0).into(), certificate).unwrap();
+    let mut config = Config::new(&format!("https://{}", server.local_addr())).unwrap();
+    config.trust = Trust::Authorities(Pem::Text(authority.identity().certificate.clone().into()));
+    tokio::spawn(server.run(std::future::pending::<()>()));
     Client::new(config).await.unwrap()
 }
 
