@@ -24,18 +24,18 @@ pub fn controller() -> Controller {
 
 async fn reconcile(network: Arc<Network>, cx: Context<Network>) -> Result<Action> {
     let ranges = ranges(&network);
+    let cidr = Vec::from_iter(ranges.iter().map(IpNet::to_string)).join(",");
     if let Some(first) = ranges.first() {
         let address = first.hosts().find(|host| *host != first.network()).unwrap_or(first.network());
         let gateway = network.spec.gateway.clone().unwrap_or(address.to_string());
-        let cidr = Vec::from_iter(ranges.iter().map(IpNet::to_string)).join(",");
         let metadata = ObjectMeta { name: network.metadata.name.clone(), ..ObjectMeta::default() };
-        let data = Some([("cidr".into(), cidr), ("gateway".into(), gateway)].into());
+        let data = Some([("cidr".into(), cidr.clone()), ("gateway".into(), gateway)].into());
         cx.apply_owned(&ConfigMap { metadata, data, ..ConfigMap::default() }).await?;
     }
     let (ready, reason, message) = match cx.list::<Network>().await?.find(|other| overlap(&network, other)) {
         Some(other) => (false, "Overlap", format!("It shares addresses with {}", other.name_any())),
         None if ranges.is_empty() => (false, "InvalidRange", "A range is not in canonical form".into()),
-        None => (true, "Configured", format!("The ConfigMap has {}", network.spec.cidr)),
+        None => (true, "Configured", format!("The ConfigMap has {cidr}")),
     };
     let mut status = network.status.clone().unwrap_or_default();
     if conditions::set(&mut status.conditions, conditions::observed(&*network, "Ready", ready, reason, &message)) {
