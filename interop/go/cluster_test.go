@@ -16,8 +16,8 @@ import (
 
 const patience = 2 * time.Minute
 
-// connect gives a client that asks for protobuf, and a new namespace.
-func connect(t *testing.T, wrap func(http.RoundTripper) http.RoundTripper) (kubernetes.Interface, string) {
+// newClient gives a client that asks for protobuf.
+func newClient(t *testing.T, wrap func(http.RoundTripper) http.RoundTripper) kubernetes.Interface {
 	t.Helper()
 	kubeconfig, err := os.ReadFile(os.Getenv("KUBECONFIG"))
 	check(t, err)
@@ -26,8 +26,15 @@ func connect(t *testing.T, wrap func(http.RoundTripper) http.RoundTripper) (kube
 	config.ContentType, config.QPS, config.WrapTransport = runtime.ContentTypeProtobuf, -1, wrap
 	client, err := kubernetes.NewForConfig(config)
 	check(t, err)
+	return client
+}
+
+// connect gives a new client and a new namespace.
+func connect(t *testing.T, wrap func(http.RoundTripper) http.RoundTripper) (kubernetes.Interface, string) {
+	t.Helper()
+	client := newClient(t, wrap)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "go-"}}
-	namespace, err = client.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{})
+	namespace, err := client.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{})
 	check(t, err)
 	return client, namespace.Name
 }
