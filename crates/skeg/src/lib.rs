@@ -55,3 +55,11 @@ struct TestingGuide;
 #[cfg(all(doctest, feature = "server"))]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/controllers.md")]
+struct ControllerGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tutorial.md")]
+struct Tutorial;
