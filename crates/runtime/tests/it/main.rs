@@ -1,4 +1,5 @@
 //! Informers and controllers, against a real server in this process.
+#![cfg(test)]
 
 mod controllers;
 mod informers;

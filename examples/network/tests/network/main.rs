@@ -1,4 +1,5 @@
 //! The operator against a real server in this process, and the files in `deploy/`.
+#![cfg(test)]
 
 mod deployment;
 mod generated;
