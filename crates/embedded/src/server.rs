@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use skeg_client::{Client, Service};
 use skeg_scheme::Scheme;
 use skeg_server::{Config, Credentials, Home, Kubeconfig};
-use skeg_store::{Limits, Store};
+use skeg_store::{Key, Limits, Store, Transaction};
 use skeg_transport::{Authority, Listener};
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -107,6 +107,13 @@ impl Server {
     #[doc(hidden)]
     pub fn service(&self) -> Service {
         service::service(self.server.handler())
+    }
+
+    /// Moves on to a new revision without changing any object.
+    #[doc(hidden)]
+    pub async fn tick(&self) {
+        let nothing = Transaction { guards: Vec::new(), writes: vec![(Key::new("skeg/ticks", "", ""), None)] };
+        self.store.commit(nothing).await.ok();
     }
 
     /// Waits until the server's own controllers have acted on every change, and returns the revision of the last.

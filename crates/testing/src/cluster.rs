@@ -33,7 +33,7 @@ pub struct TestCluster {
 }
 
 pub(crate) enum Backend {
-    Own(Own),
+    Own(Box<Own>),
     Real(Real),
 }
 
@@ -82,7 +82,7 @@ impl TestCluster {
     }
 
     fn of(server: Server) -> Self {
-        Self::new(server.client(), server.client(), Backend::Own(Own::new(server)))
+        Self::new(server.client(), server.client(), Backend::Own(Own::new(server).into()))
     }
 
     fn new(plain: Client, installer: Client, backend: Backend) -> Self {

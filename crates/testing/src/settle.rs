@@ -67,6 +67,10 @@ impl TestCluster {
     }
 
     async fn come_to_rest(&self, obstacle: &Mutex<String>) -> Result<()> {
+        // An informer whose watch was cut would otherwise look current before it has come back.
+        if let Backend::Own(own) = &self.backend {
+            own.server.tick().await;
+        }
         loop {
             let before = self.activity().await;
             match self.obstacle(before.revision).await? {

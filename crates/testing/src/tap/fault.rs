@@ -12,11 +12,13 @@ use crate::{Request, Verb};
 
 const INJECTED: &str = "a fault was injected by the test";
 
+type Condition = Box<dyn Fn(&Request) -> bool + Send + Sync>;
+
 /// Something that goes wrong with the next request, or with the next that meets every condition added.
 #[must_use = "a fault does nothing until it is injected"]
 pub struct Fault {
     effect: Effect,
-    conditions: Vec<Box<dyn Fn(&Request) -> bool + Send + Sync>>,
+    conditions: Vec<Condition>,
     times: usize,
 }
 

@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::{ConfigMap, Event};
 use serde_json::json;
 use skeg::client::Impersonation;
 use skeg::prelude::*;
-use skeg::testing::{Fault, TestCluster};
+use skeg::testing::{Fault, Verb};
 
 use crate::{Network, NetworkStatus, example, object};
 
@@ -27,7 +27,7 @@ async fn release(_: Arc<Network>, cx: Context<Network>) -> Result<Action, Error>
     Ok(Action::done())
 }
 
-fn controller() -> Controller {
+pub(crate) fn controller() -> Controller {
     Controller::builder::<Network>("network")
         .owns::<ConfigMap>()
         .finalizer("samplecrd.k8s.io/release", release)
@@ -176,6 +176,19 @@ async fn a_missing_crd_a_missing_permission_and_a_bad_name_are_reported() -> any
 
     cluster.run(Controller::builder::<Network>("not a name").build(reconcile));
     assert!(obstacle().await?.contains(r#"the controller name "not a name""#));
+    Ok(())
+}
+
+#[tokio::test]
+async fn informers_have_come_back_from_a_cut_even_if_nothing_has_changed() -> anyhow::Result<()> {
+    let cluster = prepared().await?;
+    let _informer = cluster.informers().informer::<Network>();
+    for cut in [TestCluster::expire_watches, TestCluster::drop_watches].repeat(10) {
+        cluster.settled().await?;
+        let watches = cluster.take_requests().into_iter().filter(|request| request.verb == Verb::Watch);
+        assert_eq!(watches.count(), 1);
+        cut(&cluster);
+    }
     Ok(())
 }
 

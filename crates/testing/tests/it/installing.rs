@@ -1,3 +1,4 @@
+use std::time::Duration;
 use std::{fs, thread};
 
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
@@ -11,19 +12,24 @@ use crate::{Network, config_map, example, object};
 #[test]
 fn two_hundred_clusters_at_once_each_have_their_own_objects() {
     let everyone = std::sync::Barrier::new(200);
-    let test = || {
+    let test = |with_controller| {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
         let started = runtime.block_on(async {
             let cluster = TestCluster::in_process().await?;
             cluster.install::<Network>().await?;
             cluster.client().api("default").create(&example()).await?;
+            if with_controller {
+                cluster.run(crate::controllers::controller());
+                cluster.settled_within(Duration::from_secs(600)).await?;
+                cluster.client().api::<ConfigMap>("default").get("example-network").await?;
+            }
             anyhow::Ok(cluster)
         });
         everyone.wait();
         let networks = started.unwrap().client().api_all::<Network>();
         assert_eq!(runtime.block_on(networks.list().into_future()).unwrap().items.len(), 1);
     };
-    thread::scope(|scope| (0..200).for_each(|_| drop(scope.spawn(test))));
+    thread::scope(|scope| (0..200).for_each(|number| drop(scope.spawn(move || test(number < 50)))));
 }
 
 #[tokio::test]

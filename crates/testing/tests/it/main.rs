@@ -1,4 +1,5 @@
 //! `TestCluster` as a test meets it. What uses `TestCluster::start` holds on a real cluster too.
+#![cfg(test)]
 
 mod controllers;
 mod faults;
