@@ -5,7 +5,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -23,7 +22,7 @@ func main() {
 	log.SetFlags(0)
 	tenants := *pods / podsPerTenant
 	if flag.NArg() != 1 || tenants <= 4*fewTenants || *samples < 100 {
-		log.Fatal("usage: scale [-pods N] [-samples N] SKEG_BINARY, with 5000 Pods and 100 samples or more")
+		log.Fatal("usage: scale [-pods N] [-samples N] SKEG_BINARY, with 4200 Pods and 100 samples or more")
 	}
 	if err := run(flag.Arg(0), []int{fewTenants, tenants / 4, tenants / 2, tenants}, *samples); err != nil {
 		log.Fatal(err)
@@ -45,7 +44,10 @@ func run(binary string, sizes []int, samples int) (err error) {
 	cluster, table := &cluster{server: server}, &table{}
 	for _, size := range sizes {
 		log.Printf("growing to %d Pods", size*podsPerTenant)
-		if err := errors.Join(cluster.grow(size), measure(cluster, table, samples)); err != nil {
+		if err := cluster.grow(size); err != nil {
+			return err
+		}
+		if err := measure(cluster, table, samples); err != nil {
 			return err
 		}
 	}
@@ -78,7 +80,7 @@ func restart(binary, folder string, tenants int) error {
 		return err
 	}
 	defer server.kill()
-	fmt.Printf("\nAfter SIGKILL: ready in %.2f s", time.Since(began).Seconds())
+	fmt.Printf("\nAfter SIGKILL: ready in %.2f s (%.2f s of CPU)", time.Since(began).Seconds(), server.cpu().Seconds())
 
 	cluster := &cluster{server: server, tenants: tenants}
 	if err := cluster.perform(createWidget, tenants); err != nil {
