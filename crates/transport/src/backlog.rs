@@ -17,11 +17,11 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 /// Above this, a connection gets nothing more until it has taken what it has.
-pub(crate) const SHORT: usize = 32 << 20;
+pub(crate) const SHORT: usize = 16 << 20;
 /// Above this, no stream goes on. A request is still answered if its connection has nothing waiting.
 const FULL: usize = 2 * SHORT;
 /// Above this, connections are closed at once.
-pub(crate) const OVERFLOWING: usize = 3 * SHORT;
+pub(crate) const OVERFLOWING: usize = 4 * SHORT;
 /// About the memory of an answer, apart from its bytes.
 const OVERHEAD: usize = 4 << 10;
 
@@ -143,9 +143,9 @@ impl<B: Body + Unpin> Body for Metered<B> {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Self::Data>, Self::Error>>> {
-        // A chunk that comes with the head is made already, so holding it back would only hide it.
         let is_first = !std::mem::replace(&mut self.has_begun, true);
-        if !is_first && self.room.is_none() {
+        // A body of known size is made already, so holding it back would only hide it.
+        if self.room.is_none() && self.body.size_hint().exact().is_none() {
             self.room = self.backlog.shortage(FULL);
         }
         if let Some(room) = &mut self.room {

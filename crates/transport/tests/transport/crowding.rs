@@ -62,8 +62,8 @@ async fn a_connection_that_reads_nothing_is_closed_once_memory_is_short() {
     let requests = (0..48).map(|_| stalled.send(Request::get(&server.url).body(Bytes::new()).unwrap()));
     let _unread = join_all(requests).await;
     server.open.closed().await;
-    // The client's window takes two of each stream, and the server holds 32 in all.
-    assert!(server.made.load(SeqCst) <= 48 * 2 + 33);
+    // The client's window takes two of each stream, and the server holds 16 in all.
+    assert!(server.made.load(SeqCst) <= 48 * 2 + 17);
     assert_eq!(server.get(&bystander, "/small").await.bytes().await.unwrap(), "small");
     assert!(quiet.bytes().now_or_never().is_none());
 }
