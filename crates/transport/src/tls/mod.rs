@@ -3,6 +3,7 @@
 mod authority;
 mod client;
 mod keys;
+mod p521;
 mod server;
 mod serving;
 mod trust;
@@ -94,5 +95,6 @@ fn provider() -> Arc<CryptoProvider> {
     provider.cipher_suites.sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
     // P-384, which ring would offer first, takes longer than all the rest of a handshake.
     provider.kx_groups.sort_by_key(|group| group.name() == rustls::NamedGroup::secp384r1);
+    p521::add_to(&mut provider);
     Arc::new(provider)
 }

@@ -96,3 +96,17 @@ fn a_client_may_have_a_version_1_certificate_but_needs_its_own_key() {
     assert!(with(pem).is_none());
     assert!(matches!(with(&authority.identity().key), Some(TlsError::Unusable(_))));
 }
+
+/// OpenSSL made the files: an authority, and a certificate for 127.0.0.1 that it signed with SHA-256.
+#[tokio::test]
+async fn both_ends_may_have_p521_keys() {
+    let (authority, pem) = (include_str!("p521-authority.pem"), include_str!("p521.pem"));
+    let identity = Identity { certificate: pem.into(), key: pem.into() };
+    let server = Running::start(&identity, Some(authority));
+    let client = Client::with_tls(ClientTls::new(Some(authority.as_bytes()), Some(&identity)).unwrap());
+    assert_eq!(server.post(&client, "/user", "").await.unwrap(), "ann []");
+
+    let namesake = include_str!("p521-namesake.pem");
+    let refusal = server.post(&trusting(namesake), "/", "").await.unwrap_err();
+    assert!(refusal.to_string().contains("BadSignature"), "{refusal}");
+}
