@@ -76,9 +76,10 @@ async fn a_lease_that_cannot_exist_is_an_error() {
 
 #[tokio::test(start_paused = true)]
 async fn a_leader_that_wakes_from_a_pause_takes_no_further_step() {
+    type Escaped = Arc<Mutex<Option<Api<ConfigMap>>>>;
     let ((cluster, _), log) = (cluster_with(&["a"]).await, Log::default());
-    let escaped = Arc::new(Mutex::new(None));
-    let reconcile = async |_, cx: Context<ConfigMap, (Log, Arc<Mutex<Option<Api<ConfigMap>>>>)>| {
+    let escaped = Escaped::default();
+    let reconcile = async |_, cx: Context<ConfigMap, (Log, Escaped)>| {
         *cx.state().1.lock() = Some(cx.api());
         cx.state().0.push("before");
         sleep(SECOND / 2).await;
