@@ -3,8 +3,14 @@
 use anyhow::{Result, bail};
 use futures_util::{Stream, StreamExt};
 use kube::api::{ListParams, PostParams, WatchParams};
+use kube::config::Kubeconfig;
 
 use crate::objects::Object;
+
+pub async fn kube_rs(kubeconfig: &str) -> Result<kube::Client> {
+    let file = Kubeconfig::read_from(kubeconfig)?;
+    Ok(kube::Config::from_custom_kubeconfig(file, &Default::default()).await?.try_into()?)
+}
 
 pub trait Verbs<K> {
     async fn get(&self, name: &str) -> Result<K>;

@@ -1,51 +1,50 @@
 //! Gives every workload to every client in turn, and checks what they decoded.
 
-use std::env::current_exe;
 use std::process::Stdio;
+use std::sync::Once;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use skeg_client::Client;
-use tokio::process::Command;
 
-use crate::job::{Job, Kind, Outcome, Tally, Verb};
+use crate::job::{Job, Kind, Outcome, Tally, Verb, worker};
 use crate::objects::{MARKER, Size, sample};
-use crate::table;
+use crate::{runtime, table};
 
 /// `skeg-full` decodes `managedFields`, as the peers do. `skeg` has its default, which is to leave them out.
 pub const CLIENTS: [&str; 4] = ["kube-rs", "client-go", "skeg-full", "skeg"];
 const ROUNDS: usize = 5;
 
-struct Comparison<'a> {
-    admin: Client,
-    kubeconfig: &'a str,
-    go_program: &'a str,
+pub struct Comparison<'a> {
+    pub admin: Client,
+    pub kubeconfig: &'a str,
 }
 
 /// Prints a row for each workload whose name has `filter` in it.
-pub async fn run(kubeconfig: &str, go_program: &str, filter: &str) -> Result<()> {
-    let comparison = Comparison { admin: Client::from_kubeconfig(kubeconfig).await?, kubeconfig, go_program };
+pub async fn run(kubeconfig: &str, filter: &str) -> Result<()> {
+    let comparison = Comparison { admin: Client::from_kubeconfig(kubeconfig).await?, kubeconfig };
     comparison.admin.apply_manifest(include_str!("widgets.yaml"), "bench").await?;
-    table::print_heading();
+    let heading = Once::new();
     for kind in [Kind::Pod, Kind::Widget] {
         for size in [Size::Small, Size::Large] {
             for verb in [Verb::Get, Verb::Create, Verb::List, Verb::Watch] {
                 let name = format!("{kind:?} {size:?} {verb:?}").to_lowercase();
                 if name.contains(filter) {
+                    heading.call_once(table::print_heading);
                     let medians = comparison.medians(job(kind, size, verb)).await.context(name.clone())?;
                     table::print_row(&name, kind, medians);
                 }
             }
         }
     }
-    Ok(())
+    runtime::compare(&comparison, filter).await
 }
 
 fn job(kind: Kind, size: Size, verb: Verb) -> Job {
     let objects = match size {
         Size::Small => 250,
-        Size::Large => 40,
+        Size::Medium | Size::Large => 40,
     };
     let passes = if verb == Verb::Create { 2 } else { 4 };
     Job { kind, verb, namespace: String::new(), objects, passes, template: sample(kind, size) }
@@ -73,25 +72,20 @@ impl Comparison<'_> {
         }))
     }
 
-    async fn new_namespace(&self) -> Result<String> {
+    pub async fn new_namespace(&self) -> Result<String> {
         let request = self.admin.rest("v1")?.post().resource("namespaces");
         let created: Value = request.body(&json!({"metadata": {"generateName": "bench-"}})).send().await?.decode()?;
         Ok(created["metadata"]["name"].as_str().context("the namespace has no name")?.into())
     }
 
     /// Creates the objects that a job reads.
-    async fn fill(&self, job: &Job) -> Result<()> {
+    pub async fn fill(&self, job: &Job) -> Result<()> {
         let (namespace, template) = (job.namespace.clone(), job.template.clone());
         self.time("skeg", &Job { verb: Verb::Create, passes: 0, namespace, template, ..*job }).await.map(drop)
     }
 
     async fn time(&self, client: &str, job: &Job) -> Result<Duration> {
-        let (program, arguments) = match client {
-            "client-go" => (self.go_program.into(), vec![]),
-            _ => (current_exe()?, vec!["work", client]),
-        };
-        let mut worker = Command::new(program);
-        worker.args(arguments).arg(self.kubeconfig).arg(serde_json::to_string(job)?);
+        let mut worker = worker("client", client, self.kubeconfig, job)?;
         let output = worker.stdout(Stdio::piped()).spawn()?.wait_with_output().await?;
         ensure!(output.status.success(), "{client} failed");
 

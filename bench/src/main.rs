@@ -1,11 +1,12 @@
-//! Compares the CPU time of skeg's client, kube-rs and client-go. `bench/run` starts it.
+//! Compares skeg's client, informers and controllers with those of kube-rs and Go. `bench/run` starts it.
 //!
-//! `compare` runs each [`Job`](job::Job) in a new process for each client: this program's `work`, or the one in `go/`.
+//! `compare` runs each job in a new process for each library: this program again, or one of those in `go/`.
 
 mod clients;
 mod comparison;
 mod job;
 mod objects;
+mod runtime;
 mod table;
 mod worker;
 
@@ -19,8 +20,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 async fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["compare", kubeconfig, go_program, filter] => comparison::run(kubeconfig, go_program, filter).await,
-        ["work", client, kubeconfig, job] => worker::run(client, kubeconfig, &serde_json::from_str(job)?).await,
-        _ => bail!("usage: skeg-bench compare KUBECONFIG GO_PROGRAM FILTER | work CLIENT KUBECONFIG JOB"),
+        ["compare", kubeconfig, filter] => comparison::run(kubeconfig, filter).await,
+        ["client", program, kubeconfig, job] => worker::run(program, kubeconfig, &serde_json::from_str(job)?).await,
+        [role, program, kubeconfig, task] => {
+            runtime::work(role, program, kubeconfig, serde_json::from_str(task)?).await
+        }
+        _ => bail!("usage: skeg-bench compare KUBECONFIG FILTER | ROLE PROGRAM KUBECONFIG JOB"),
     }
 }

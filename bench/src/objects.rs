@@ -16,6 +16,10 @@ pub const MARKER: &str = "registry.example.com/shop/web:1.42.0";
 
 pub trait Object: skeg_client::Kind<Scope = NamespaceResourceScope> + Clone + Debug {
     fn marker(&self) -> &str;
+
+    fn name(&self) -> &str {
+        self.meta().name.as_deref().unwrap_or_default()
+    }
 }
 
 impl Object for Pod {
@@ -30,7 +34,7 @@ impl Object for Widget {
     }
 }
 
-/// The custom resource. `go/widget.go` has the same fields.
+/// The custom resource. `go/widget` has the same fields.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Widget {
@@ -79,6 +83,7 @@ impl k8s_openapi::Metadata for Widget {
 #[derive(Clone, Copy, Debug)]
 pub enum Size {
     Small,
+    Medium,
     Large,
 }
 
@@ -97,8 +102,10 @@ pub fn sample(kind: Kind, size: Size) -> Value {
     };
     match (kind, size) {
         (Kind::Pod, Size::Small) => pod(1, 2),
+        (Kind::Pod, Size::Medium) => pod(2, 10),
         (Kind::Pod, Size::Large) => pod(8, 20),
         (Kind::Widget, Size::Small) => widget(2),
+        (Kind::Widget, Size::Medium) => widget(10),
         (Kind::Widget, Size::Large) => widget(100),
     }
 }

@@ -1,4 +1,5 @@
-package main
+// Package widget has the custom resource of ../../src/objects.rs.
+package widget
 
 import (
 	"maps"
@@ -10,9 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/gentype"
 	"k8s.io/client-go/rest"
+
+	"skeg/bench/job"
 )
 
-// Widget is the custom resource of ../src/objects.rs.
 type Widget struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -38,6 +40,11 @@ type WidgetList struct {
 	Items           []Widget `json:"items"`
 }
 
+// Marker is a field near the end, which shows that a client decoded that far.
+func (w *Widget) Marker() string {
+	return w.Spec.Parts[len(w.Spec.Parts)-1].Image
+}
+
 func (w *Widget) DeepCopyObject() runtime.Object {
 	parts := slices.Clone(w.Spec.Parts)
 	for index, part := range parts {
@@ -54,13 +61,20 @@ func (l *WidgetList) DeepCopyObject() runtime.Object {
 	return &WidgetList{l.TypeMeta, *l.ListMeta.DeepCopy(), items}
 }
 
-// widgets is the client that client-gen would generate.
-func widgets(config *rest.Config, namespace string) verbs[*Widget, *WidgetList] {
-	version, scheme := schema.GroupVersion{Group: "bench.example.com", Version: "v1"}, runtime.NewScheme()
+var version = schema.GroupVersion{Group: "bench.example.com", Version: "v1"}
+
+// AddToScheme registers the kind and its list.
+func AddToScheme(scheme *runtime.Scheme) {
 	scheme.AddKnownTypes(version, &Widget{}, &WidgetList{})
 	metav1.AddToGroupVersion(scheme, version)
+}
+
+// Client is what client-gen would generate.
+func Client(config *rest.Config, namespace string) *gentype.ClientWithList[*Widget, *WidgetList] {
+	scheme := runtime.NewScheme()
+	AddToScheme(scheme)
 	config.GroupVersion, config.APIPath = &version, "/apis"
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	return gentype.NewClientWithList("widgets", must(rest.RESTClientFor(config)), runtime.NewParameterCodec(scheme),
+	return gentype.NewClientWithList("widgets", job.Must(rest.RESTClientFor(config)), runtime.NewParameterCodec(scheme),
 		namespace, func() *Widget { return &Widget{} }, func() *WidgetList { return &WidgetList{} })
 }
