@@ -1,10 +1,11 @@
 //! One object at rest.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
 use std::sync::Arc;
 use std::{fmt, iter};
 
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use skeg_client::{Encoding, Error, ObjectMeta, RawObject, Result};
@@ -15,7 +16,7 @@ use super::key::{self, Key};
 /// An object as the cache holds it: encoded, and cheap to clone.
 #[derive(Clone)]
 pub struct Cached {
-    /// The key, the UID and the resource version as text, and then the object.
+    /// The key, the UID and the resource version as text, and then the object, which is compressed if it is JSON.
     bytes: Arc<[u8]>,
     /// Where each of the three texts ends.
     ends: [u16; 3],
@@ -52,9 +53,14 @@ impl Cached {
         };
         let ends = [end(3)?, end(4)?, end(5)?];
 
-        let mut bytes: Arc<[u8]> = iter::repeat_n(0, usize::from(ends[2]) + object.bytes.len()).collect();
+        // JSON repeats its keys and protobuf has none, so only JSON repays the time.
+        let packed = match object.encoding {
+            Encoding::Json => Cow::Owned(compress_prepend_size(&object.bytes)),
+            Encoding::Protobuf(_) => Cow::Borrowed(&*object.bytes),
+        };
+        let mut bytes: Arc<[u8]> = iter::repeat_n(0, usize::from(ends[2]) + packed.len()).collect();
         let mut unwritten = Arc::make_mut(&mut bytes);
-        for part in texts.map(str::as_bytes).into_iter().chain([&*object.bytes]) {
+        for part in texts.map(str::as_bytes).into_iter().chain([&*packed]) {
             let written;
             (written, unwritten) = unwritten.split_at_mut(part.len());
             written.copy_from_slice(part);
@@ -110,12 +116,12 @@ impl Cached {
 
     /// Decodes the metadata into a struct of only the fields that are of interest.
     pub fn metadata_as<T: DeserializeOwned>(&self) -> Result<T> {
-        self.encoding.decode_metadata(self.object())
+        self.encoding.decode_metadata(&self.object())
     }
 
     /// Decodes the object. An error names the object and the field.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
-        self.encoding.decode(self.object())
+        self.encoding.decode(&self.object())
     }
 
     pub(super) fn key_bytes(&self) -> &[u8] {
@@ -132,8 +138,12 @@ impl Cached {
         }
     }
 
-    fn object(&self) -> &[u8] {
-        &self.bytes[self.ends[2].into()..]
+    fn object(&self) -> Cow<'_, [u8]> {
+        let packed = &self.bytes[self.ends[2].into()..];
+        match self.encoding {
+            Encoding::Json => decompress_size_prepended(packed).expect("it was compressed here").into(),
+            Encoding::Protobuf(_) => packed.into(),
+        }
     }
 
     fn text(&self, start: u16, end: u16) -> &str {
