@@ -50,9 +50,11 @@ impl Connections {
     {
         if self.open.len() == self.limit {
             let quietest = self.open.iter().min_by_key(|(_, open)| (open.is_busy(), open.backlog.moved()));
-            if let Some(Open { address, task, .. }) = quietest.map(|(id, _)| *id).and_then(|id| self.open.remove(&id)) {
-                tracing::debug!(client = %address, "closing a connection to make room for another");
-                task.abort();
+            if let Some(open) = quietest.map(|(id, _)| *id).and_then(|id| self.open.remove(&id)) {
+                if open.is_busy() {
+                    tracing::warn!(client = %open.address, limit = self.limit, "too many connections; closing one in use");
+                }
+                open.task.abort();
             }
         }
         let backlog = self.outbox.backlog();

@@ -15,8 +15,8 @@ use crate::backlog::Backlog;
 use crate::connections::Connections;
 use crate::{Peer, ServerTls, connection};
 
-/// How many connections a [`Listener`] keeps open unless it is told otherwise.
-pub const MAX_CONNECTIONS: usize = 4096;
+/// How many connections a [`Listener`] keeps open unless it is told otherwise. Each takes about 50 KiB.
+pub const MAX_CONNECTIONS: usize = 2500;
 const UNACCEPTED: u32 = 4096;
 /// How long requests under way get to finish at shutdown.
 const GRACE: Duration = Duration::from_millis(300);
