@@ -16,6 +16,8 @@ use hyper::body::{Body, Frame, SizeHint};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
+use crate::lobby::Lobby;
+
 /// Above this, a connection gets nothing more until it has taken what it has.
 pub(crate) const SHORT: usize = 16 << 20;
 /// Above this, no stream goes on. A request is still answered if its connection has nothing waiting.
@@ -32,6 +34,10 @@ pub(crate) struct Outbox {
     shrank: Notify,
     /// Tells the listener to look for connections to close.
     pub(crate) swelled: Notify,
+    /// The requests whose tasks have yet to run.
+    arrived: Arc<Lobby>,
+    /// The requests that wait for their connection's output to be read.
+    held: Lobby,
 }
 
 /// The unsent output of one connection.
@@ -45,7 +51,14 @@ pub(crate) struct Backlog {
 
 impl Outbox {
     pub(crate) fn new() -> Arc<Self> {
-        Arc::new(Self { opened: Instant::now(), bytes: 0.into(), shrank: Notify::new(), swelled: Notify::new() })
+        Arc::new(Self {
+            opened: Instant::now(),
+            bytes: 0.into(),
+            shrank: Notify::new(),
+            swelled: Notify::new(),
+            arrived: Arc::default(),
+            held: Lobby::default(),
+        })
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -73,11 +86,19 @@ impl Backlog {
         Duration::from_millis(self.moved.load(Relaxed))
     }
 
-    /// Waits until a request may begin.
-    pub(crate) async fn admit(self: &Arc<Self>) {
-        if let Some(room) = self.shortage(usize::MAX) {
-            room.await;
+    pub(crate) fn arrived(&self) -> &Arc<Lobby> {
+        &self.outbox.arrived
+    }
+
+    /// Waits until a request may begin. If too many wait already it is refused, in a way that lets clients repeat it.
+    pub(crate) async fn admit(self: &Arc<Self>) -> Result<(), h2::Error> {
+        let Some(room) = self.shortage(usize::MAX) else { return Ok(()) };
+        if self.outbox.held.is_full() {
+            return Err(h2::Reason::REFUSED_STREAM.into());
         }
+        let _place = self.outbox.held.enter();
+        room.await;
+        Ok(())
     }
 
     /// What to wait for, if more output must wait. `most` is the total that holds up even an empty backlog.
@@ -194,5 +215,31 @@ impl<D: Buf> Buf for Unsent<D> {
 impl<D> Drop for Unsent<D> {
     fn drop(&mut self) {
         self.backlog.remove(self.weight);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn only_so_many_requests_wait_for_connections_that_are_not_read() {
+        let outbox = Outbox::new();
+        let (stalled, bystander, mut waiting) = (outbox.backlog(), outbox.backlog(), Vec::new());
+        stalled.add(SHORT + 1);
+        let refusal = loop {
+            let mut admission = Box::pin(stalled.admit());
+            match (&mut admission).now_or_never() {
+                Some(outcome) => break outcome.unwrap_err(),
+                None => waiting.push(admission),
+            }
+            assert!(waiting.len() <= 4096);
+        };
+        assert_eq!(refusal.reason(), Some(h2::Reason::REFUSED_STREAM));
+        assert!(matches!(bystander.admit().now_or_never(), Some(Ok(()))));
+        stalled.remove(SHORT + 1);
+        assert!(waiting.into_iter().all(|admission| matches!(admission.now_or_never(), Some(Ok(())))));
     }
 }

@@ -72,11 +72,15 @@ where
     let chain = stream.get_ref().1.peer_certificates();
     let peer =
         Arc::new(Peer { address, user: chain.and_then(|chain| tls.user(chain)), has_certificate: chain.is_some() });
+    let arrived = backlog.arrived().clone();
     let service = service_fn(move |request| {
         let (handler, peer, backlog) = (handler.clone(), peer.clone(), backlog.clone());
+        let place = backlog.arrived().enter();
         async move {
-            backlog.admit().await;
-            Ok::<_, Infallible>(handler(request, peer).await.map(|body| Metered::new(body, backlog)))
+            drop(place);
+            backlog.admit().await?;
+            // Boxed, or a request that waits, and an answer that is not read, would each have room for the handler's state.
+            Ok::<_, h2::Error>(Box::pin(handler(request, peer)).await.map(|body| Metered::new(body, backlog)))
         }
     });
 
@@ -91,7 +95,7 @@ where
             .max_frame_size(MAX_FRAME)
             .max_header_list_size(MAX_HEADERS)
             .serve_connection(TokioIo::new(cork.clone()), service);
-        cork.drive(shutdown.watch(connection)).await?.map_err(io::Error::other)
+        cork.drive(arrived.pace(shutdown.watch(connection))).await?.map_err(io::Error::other)
     } else {
         shutdown.watch(http1().serve_connection(TokioIo::new(stream), service)).await.map_err(io::Error::other)
     }

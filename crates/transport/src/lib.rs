@@ -9,6 +9,7 @@ mod connection;
 mod connections;
 mod cork;
 mod listener;
+mod lobby;
 mod pool;
 mod tls;
 
