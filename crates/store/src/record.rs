@@ -13,13 +13,13 @@ struct Contents {
     key: Key,
     revision: Revision,
     bytes: Box<[u8]>,
-    summary: OnceLock<u64>,
+    summaries: [OnceLock<u64>; 2],
 }
 
 impl Record {
     /// Copies `bytes`, because an allocator may keep a vector's spare capacity even when asked to shrink it.
     pub(crate) fn new(key: Key, revision: Revision, bytes: &[u8]) -> Self {
-        Self(Arc::new(Contents { key, revision, bytes: bytes.into(), summary: OnceLock::new() }))
+        Self(Arc::new(Contents { key, revision, bytes: bytes.into(), summaries: Default::default() }))
     }
 
     /// Where the object is kept.
@@ -48,9 +48,9 @@ impl Record {
     }
 
     /// What `summarize` made of the bytes the first time, so that a scan need not fetch them again.
-    /// A program must always pass the same function.
-    pub fn summary(&self, summarize: impl FnOnce(&[u8]) -> u64) -> u64 {
-        *self.0.summary.get_or_init(|| summarize(self.bytes()))
+    /// There are two slots, and a program must always pass the same function for each.
+    pub fn summary<const SLOT: usize>(&self, summarize: impl FnOnce(&[u8]) -> u64) -> u64 {
+        *self.0.summaries[SLOT].get_or_init(|| summarize(self.bytes()))
     }
 
     /// About how much memory the record takes.

@@ -1,6 +1,6 @@
 //! Which objects a list or a watch is about.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 use skeg_codec::{Layout, Packed};
@@ -16,15 +16,17 @@ use crate::request::{ListOptions, Target};
 
 /// How many objects are converted at once to find out whether they are selected.
 const BATCH: usize = 100;
-/// Every kubelet lists the Pods of its node, so a Pod's summary covers this field too.
+/// Every kubelet lists the Pods of its node, so a Pod has a second summary: the hash of this field.
 const NODE: &str = "spec.nodeName";
 
 pub(super) struct Selection {
     pub(super) served: Served,
     pub(super) scope: Scope,
     labels: LabelSelector,
-    /// What [`summarize`] makes of the labels and the node that every selected object has.
+    /// What [`summarize`] makes of the labels that every selected object has.
     required: u64,
+    /// The hash of the node that every selected Pod is on.
+    node: Option<u64>,
     fields: Vec<(FieldTerm, Source)>,
 }
 
@@ -39,8 +41,8 @@ impl Selection {
         let malformed = |error: SelectorError| Status::bad_request(error.to_string());
         let labels: LabelSelector = options.label_selector.parse().map_err(malformed)?;
         let fields: FieldSelector = options.field_selector.parse().map_err(malformed)?;
-        let required = labels.required_labels().map(|(key, value)| (key.as_bytes(), value.as_bytes()));
-        let required = summarize(required, fields.required_value(NODE).filter(|_| served.is(PODS)));
+        let required = summarize(labels.required_labels().map(|(key, value)| (key.as_bytes(), value.as_bytes())));
+        let node = fields.required_value(NODE).filter(|_| served.is(PODS)).map(hash);
         let mut scope = served.collection.scope(target.namespace);
         scope.name =
             Some(target.name).filter(|name| !name.is_empty()).or(fields.required_value("metadata.name")).map(Str::from);
@@ -54,7 +56,7 @@ impl Selection {
             Ok((term, source))
         };
         let fields = fields.terms.into_iter().map(with_source).collect::<Result<_>>()?;
-        Ok(Self { served: served.clone(), scope, labels, required, fields })
+        Ok(Self { served: served.clone(), scope, labels, required, node, fields })
     }
 
     /// Whether every object in the scope is selected.
@@ -102,16 +104,14 @@ impl Selection {
     }
 
     fn may_match(&self, record: &Record) -> bool {
-        if self.required != 0 && record.summary(|bytes| self.summary_of(bytes)) & self.required != self.required {
+        let labels = || record.summary::<0>(|bytes| summarize(self.served.peek(bytes).labels()));
+        let node =
+            || record.summary::<1>(|bytes| hash(self.served.peek(bytes).scalar(NODE).unwrap_or_default().as_str()));
+        if self.required != 0 && labels() & self.required != self.required || self.node.is_some_and(|it| it != node()) {
             return false;
         }
         let packed = self.served.peek(record.bytes());
         self.labels.matches(|key| packed.label(key)) && (self.is_undecided(record) || self.has_fields(record, packed))
-    }
-
-    fn summary_of(&self, stored: &[u8]) -> u64 {
-        let packed = self.served.peek(stored);
-        summarize(packed.labels(), self.served.is(PODS).then(|| packed.scalar(NODE).unwrap_or_default()).as_deref())
     }
 
     async fn decide(&self, records: &[Record]) -> Result<Vec<Record>> {
@@ -136,12 +136,13 @@ impl Selection {
     }
 }
 
-/// A Bloom filter, with two bits for each label and six for the node. It rules most objects out without a look at
-/// their bytes.
-fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>, node: Option<&str>) -> u64 {
-    let bits = |hash: u64, count: u32| (1..=count).fold(0, |bits, nth| bits | 1 << (hash.rotate_left(6 * nth) % 64));
-    let of_node = node.map_or(0, |node| bits(FixedState::default().hash_one(node), 6));
-    labels.fold(of_node, |summary, label| summary | bits(FixedState::default().hash_one(label), 2))
+/// A Bloom filter of labels, with two bits for each. It rules most objects out without a look at their bytes.
+fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> u64 {
+    labels.map(hash).fold(0, |summary, hash| summary | 1 << (hash >> 58) | 1 << ((hash >> 52) % 64))
+}
+
+fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
 }
 
 fn unselectable(served: &Served, label: &str) -> Status {
