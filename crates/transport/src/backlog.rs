@@ -26,6 +26,7 @@ const FULL: usize = 2 * SHORT;
 pub(crate) const OVERFLOWING: usize = 4 * SHORT;
 /// About the memory of an answer, apart from its bytes.
 const OVERHEAD: usize = 4 << 10;
+const LARGE_ANSWER: u64 = 16 << 10;
 
 /// The unsent output of all connections.
 pub(crate) struct Outbox {
@@ -99,6 +100,12 @@ impl Backlog {
         let _place = self.outbox.held.enter();
         room.await;
         Ok(())
+    }
+
+    /// Judges the answer to a read, which may have queued since it was admitted. It can be asked for again.
+    pub(crate) fn keep(&self, length: u64) -> Result<(), h2::Error> {
+        let is_excess = length > LARGE_ANSWER && self.bytes() > 0 && self.outbox.bytes() > FULL;
+        if is_excess { Err(h2::Reason::REFUSED_STREAM.into()) } else { Ok(()) }
     }
 
     /// What to wait for, if more output must wait. `most` is the total that holds up even an empty backlog.
@@ -223,6 +230,19 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+
+    #[test]
+    fn a_full_outbox_takes_no_large_answer_for_a_connection_that_has_one_waiting() {
+        let outbox = Outbox::new();
+        let (stalled, bystander) = (outbox.backlog(), outbox.backlog());
+        stalled.add(FULL);
+        assert!(stalled.keep(1 << 20).is_ok());
+        stalled.add(1);
+        assert_eq!(
+            [stalled.keep(1 << 20), stalled.keep(100), bystander.keep(1 << 20)].map(|it| it.is_ok()),
+            [false, true, true]
+        );
+    }
 
     #[test]
     fn only_so_many_requests_wait_for_connections_that_are_not_read() {

@@ -73,14 +73,18 @@ where
     let peer =
         Arc::new(Peer { address, user: chain.and_then(|chain| tls.user(chain)), has_certificate: chain.is_some() });
     let arrived = backlog.arrived().clone();
-    let service = service_fn(move |request| {
+    let service = service_fn(move |request: Request<Incoming>| {
         let (handler, peer, backlog) = (handler.clone(), peer.clone(), backlog.clone());
-        let place = backlog.arrived().enter();
+        let (place, is_safe) = (backlog.arrived().enter(), request.method().is_safe());
         async move {
             drop(place);
             backlog.admit().await?;
             // Boxed, or a request that waits, and an answer that is not read, would each have room for the handler's state.
-            Ok::<_, h2::Error>(Box::pin(handler(request, peer)).await.map(|body| Metered::new(body, backlog)))
+            let response = Box::pin(handler(request, peer)).await;
+            if is_safe {
+                backlog.keep(response.body().size_hint().lower())?;
+            }
+            Ok::<_, h2::Error>(response.map(|body| Metered::new(body, backlog)))
         }
     });
 
