@@ -43,8 +43,8 @@ impl<'a> Packed<'a> {
     /// Appends the object as compact JSON, without building a tree. After an error `out` is as it was.
     pub fn write_json(self, header: Header<'_>, out: &mut Vec<u8>) -> Result<(), DecodeError> {
         let start = out.len();
-        // JSON is rarely more than twice the size of protobuf.
-        out.reserve(2 * self.bytes.len());
+        // JSON is rarely more than twice the size of protobuf, and a large object is mostly text, which is no longer.
+        out.reserve(self.bytes.len() + self.bytes.len().min(64 << 10) + 256);
         self.write_members(header, out).inspect_err(|_| out.truncate(start))?;
         json::enclose(start, *b"{}", out);
         Ok(())

@@ -57,7 +57,7 @@ impl Presenter {
     /// Answers with a stored object.
     pub(crate) async fn reply(&self, mut stored: Object) -> Result<Reply> {
         self.present(std::slice::from_mut(&mut stored)).await?;
-        let mut body = Vec::with_capacity(2 * stored.bytes().len() + 256);
+        let mut body = Vec::new();
         self.write(&stored, true, &mut body)?;
         self.finish(body)
     }
