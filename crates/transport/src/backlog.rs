@@ -1,6 +1,6 @@
 //! Output that has been made and not yet sent, which is what a client that stops reading costs.
 //!
-//! hyper buffers a fixed amount for each answer, and there may be hundreds of answers on each connection. So every
+//! hyper buffers a fixed amount for each answer, and there may be a thousand answers on each connection. So every
 //! chunk is counted until hyper drops it. While there is too much, no more is made for those who have some waiting.
 
 use std::pin::Pin;

@@ -28,8 +28,8 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
 const HEADER_TIMEOUT: Duration = Duration::from_secs(90);
 /// rustls alone would read 4 KiB to a system call.
 const READ_BUFFER: usize = 16 << 10;
-/// A connection keeps room for as many streams as it has ever had at once. Clients that need more open another.
-const MAX_STREAMS: u32 = 250;
+/// client-go puts every watch of a process on one connection.
+const MAX_STREAMS: u32 = 1000;
 /// The connection's window is the larger, so that a few bodies that nobody reads cannot stall the rest.
 const STREAM_WINDOW: u32 = 1 << 20;
 const CONNECTION_WINDOW: u32 = 8 << 20;

@@ -1,4 +1,4 @@
-//! Requests that have arrived and not begun. A client can open hundreds of streams faster than they are looked at.
+//! Requests that have arrived and not begun. A client can open a thousand streams faster than they are looked at.
 
 use std::future::poll_fn;
 use std::pin::pin;
