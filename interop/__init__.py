@@ -1,0 +1,1 @@
+"""What checks skeg against the real Kubernetes and its clients. See README.md."""
