@@ -88,6 +88,7 @@ impl Project {
         }
         let replacements = [
             ("#[skeg(kind", derives),
+            ("RUST_VERSION", env!("CARGO_PKG_RUST_VERSION").into()),
             ("SDK", sdk.dependency()?),
             ("Widget", kind.clone()),
             ("group.example", group.clone()),

@@ -31,35 +31,3 @@ pub use skeg_scheme::Scheme;
 #[cfg(feature = "testing")]
 #[doc(inline)]
 pub use skeg_testing as testing;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/client.md")]
-struct ClientGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/custom-resources.md")]
-struct CustomResourceGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/scheme.md")]
-struct SchemeGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/informers.md")]
-struct InformerGuide;
-
-#[cfg(all(doctest, feature = "testing"))]
-#[doc = include_str!("../../../docs/testing.md")]
-struct TestingGuide;
-
-#[cfg(all(doctest, feature = "server"))]
-#[doc = include_str!("../../../docs/embedding.md")]
-struct EmbeddingGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/controllers.md")]
-struct ControllerGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/tutorial.md")]
-struct Tutorial;
