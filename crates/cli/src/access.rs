@@ -7,10 +7,12 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
-use clap::{ArgAction, Args};
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 use skeg_server::{Audit, AuditPolicy, Authorization, Config, Credentials, ServiceAccounts, Supplied, Tokens};
 use skeg_transport::{Authority, ClientTls, PublicKey, ServingCertificate, SigningKey};
+
+use crate::values::Boolean;
 
 #[derive(Args)]
 #[command(next_help_heading = "Access")]
@@ -57,15 +59,7 @@ pub(crate) struct Access {
     api_audiences: Vec<String>,
 
     /// Whether a request without credentials goes on as system:anonymous. It never does under AlwaysAllow.
-    #[arg(
-        long,
-        value_name = "BOOL",
-        action = ArgAction::Set,
-        value_parser = BoolishValueParser::new(),
-        num_args = 0..=1,
-        default_missing_value = "true",
-        default_value_t = Config::default().anonymous_auth
-    )]
+    #[arg(long, boolean = Config::default().anonymous_auth)]
     anonymous_auth: bool,
 
     /// RBAC, AlwaysAllow or AlwaysDeny. Of several, any one may allow a request.

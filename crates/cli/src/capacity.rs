@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use clap::builder::BoolishValueParser;
-use clap::{ArgAction, Args};
+use clap::Args;
 use skeg_server::Capacity;
 
-use crate::settings::positive_duration;
+use crate::values::{Boolean, positive_duration};
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits (0 means none)")]
@@ -24,15 +23,7 @@ pub(crate) struct CapacityFlags {
     max_watches: usize,
 
     /// Whether part of each of the above is kept for other users.
-    #[arg(
-        long,
-        value_name = "BOOL",
-        action = ArgAction::Set,
-        value_parser = BoolishValueParser::new(),
-        num_args = 0..=1,
-        default_missing_value = "true",
-        default_value_t = Capacity::default().fairness
-    )]
+    #[arg(long, boolean = Capacity::default().fairness)]
     enable_priority_and_fairness: bool,
 
     /// Open connections. A new one then closes the one that has been idle longest.

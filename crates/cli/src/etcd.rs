@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use jiff::SignedDuration;
 use skeg_store::Etcd;
 use skeg_transport::{ClientTls, Identity};
 
 use crate::access::load;
+use crate::values::duration;
 
 #[derive(Args)]
 #[command(next_help_heading = "etcd")]
@@ -68,9 +68,4 @@ impl EtcdFlags {
         ClientTls::new(authorities.as_deref().map(str::as_bytes), identity.as_ref())
             .context("cannot use the files of --etcd-cafile, --etcd-certfile and --etcd-keyfile")
     }
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = if text == "0" { Some(SignedDuration::ZERO) } else { text.parse().ok() };
-    duration.and_then(|duration| duration.try_into().ok()).ok_or("expected 0, or a duration such as 90s or 1h30m")
 }

@@ -1,38 +1,51 @@
+//! The commands, and the flags of `skeg serve`.
+
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use clap::{Args, Parser};
-use skeg_server::Controllers;
+use clap_complete::Shell;
+use skeg_server::{Controllers, KUBERNETES_VERSION};
 
 use crate::etcd::EtcdFlags;
 use crate::generate::Generator;
 use crate::new::New;
 use crate::settings::Settings;
-use crate::snapshot;
 use crate::storage::Storage;
+use crate::values::controllers;
+use crate::{examples, snapshot};
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (Kubernetes {KUBERNETES_VERSION})", env!("CARGO_PKG_VERSION")));
 
 /// A Kubernetes API server in one binary.
 #[derive(Parser)]
-#[command(name = "skeg", version, args_override_self = true)]
+#[command(name = "skeg", version = VERSION.as_str(), args_override_self = true, after_help = examples::SKEG)]
 pub(crate) enum Command {
     /// Serve the Kubernetes API, and write a kubeconfig for its admin.
+    #[command(after_help = examples::SERVE)]
     Serve(Box<Serve>),
     /// Back a server's objects up, or restore them.
-    #[command(subcommand)]
+    #[command(subcommand, after_help = examples::SNAPSHOT)]
     Snapshot(snapshot::Command),
     /// Fill a folder with a kube-apiserver and an etcd that are skeg, and print its path.
-    ///
-    /// For controller-runtime: KUBEBUILDER_ASSETS=$(skeg envtest FOLDER) go test ./...
-    ///
-    /// For fabric8: KUBE_API_TEST_DIR=$(skeg envtest FOLDER) mvn test
+    #[command(after_help = examples::ENVTEST)]
     Envtest {
         /// The folder to fill. It is created if it is missing.
         folder: PathBuf,
     },
     /// Generate Rust source.
-    #[command(subcommand)]
+    #[command(subcommand, after_help = examples::TYPES)]
     Gen(Generator),
     /// Make an operator project, with a kind, its controller, manifests and tests.
+    #[command(after_help = examples::NEW)]
     New(New),
+    /// Print the script that completes skeg's commands and flags in a shell.
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        /// The shell.
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]
@@ -61,12 +74,4 @@ pub(crate) struct Serve {
 
     #[command(flatten)]
     pub etcd: EtcdFlags,
-}
-
-pub(crate) fn controllers(text: &str) -> Result<Controllers, &'static str> {
-    match text {
-        "all" => Ok(Controllers::All),
-        "none" => Ok(Controllers::None),
-        _ => Err("expected all or none"),
-    }
 }

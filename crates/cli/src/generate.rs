@@ -8,11 +8,12 @@ use anyhow::{Context, Result, bail};
 use clap::Subcommand;
 use skeg_generate::Crds;
 
+use crate::examples;
+
 #[derive(Subcommand)]
 pub(crate) enum Generator {
     /// Print one Rust module with the types of some CRDs.
-    ///
-    /// From a cluster: kubectl get crd -o yaml | skeg gen types - > src/crds.rs
+    #[command(after_help = examples::TYPES)]
     Types {
         /// YAML or JSON files, or - for standard input. Objects that are not CRDs are passed over.
         #[arg(required = true, value_name = "FILE")]

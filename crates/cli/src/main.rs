@@ -2,8 +2,10 @@
 
 mod access;
 mod capacity;
+mod completions;
 mod envtest;
 mod etcd;
+mod examples;
 mod flags;
 mod generate;
 mod logging;
@@ -13,6 +15,7 @@ mod serve;
 mod settings;
 mod snapshot;
 mod storage;
+mod values;
 
 use std::process::ExitCode;
 
@@ -48,6 +51,7 @@ fn run() -> anyhow::Result<()> {
             Command::Gen(generator) => generate::run(generator),
             Command::New(flags) => new::run(flags),
             Command::Envtest { folder } => envtest::assets::run(&folder),
+            Command::Completions { shell } => completions::run(shell),
         },
     }
 }

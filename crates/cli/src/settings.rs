@@ -5,15 +5,14 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use clap::builder::BoolishValueParser;
-use clap::{ArgAction, Args};
-use jiff::SignedDuration;
+use clap::Args;
 use skeg_server::{AdmissionPlugins, Config, Credentials};
 use skeg_transport::{Authority, Listener};
 
 use crate::access::Access;
 use crate::capacity::CapacityFlags;
 use crate::logging::Logging;
+use crate::values::{Boolean, positive_duration};
 
 #[derive(Args)]
 pub(crate) struct Settings {
@@ -30,15 +29,7 @@ pub(crate) struct Settings {
     service_cluster_ip_range: String,
 
     /// Whether containers may be privileged.
-    #[arg(
-        long,
-        value_name = "BOOL",
-        action = ArgAction::Set,
-        value_parser = BoolishValueParser::new(),
-        num_args = 0..=1,
-        default_missing_value = "true",
-        default_value_t = Config::default().allow_privileged
-    )]
+    #[arg(long, boolean = Config::default().allow_privileged)]
     allow_privileged: bool,
 
     /// How long an Event is kept after its last change.
@@ -99,9 +90,4 @@ impl Settings {
             anyhow!("cannot listen on {address}: {error}; {advice}")
         })
     }
-}
-
-pub(crate) fn positive_duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().filter(SignedDuration::is_positive);
-    duration.map(SignedDuration::unsigned_abs).ok_or("expected a positive duration, such as 90s or 1h30m")
 }

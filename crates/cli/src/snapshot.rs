@@ -12,11 +12,13 @@ use skeg_store::{Snapshot, SnapshotError, SnapshotProblem, Store};
 use skeg_transport::private_file::{Draft, Durability};
 
 use crate::etcd::EtcdFlags;
+use crate::examples;
 use crate::storage::Storage;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Save every object of a running server to a private file. Only an admin may.
+    #[command(after_help = examples::SAVE)]
     Save {
         /// The file to write. An earlier snapshot there is replaced once the new one is whole.
         file: PathBuf,
@@ -26,6 +28,7 @@ pub(crate) enum Command {
         kubeconfig: Option<PathBuf>,
     },
     /// Fill a store that does not exist yet from a snapshot. For memory, see `skeg serve --from-snapshot`.
+    #[command(after_help = examples::RESTORE)]
     Restore {
         /// The snapshot.
         file: PathBuf,

@@ -10,9 +10,9 @@ use skeg_transport::Authority;
 
 use super::etcd::{self, Endpoint};
 use super::{APISERVER, parse};
-use crate::flags;
 use crate::process::termination;
 use crate::settings::Settings;
+use crate::values;
 
 const CONTROLLERS: &str = "SKEG_CONTROLLERS";
 
@@ -71,7 +71,7 @@ pub(crate) async fn run() -> Result<()> {
 
 fn controllers() -> Result<Controllers> {
     match env::var_os(CONTROLLERS).filter(|choice| !choice.is_empty()) {
-        Some(choice) => flags::controllers(&choice.to_string_lossy()).map_err(|why| anyhow!("{CONTROLLERS}: {why}")),
+        Some(choice) => values::controllers(&choice.to_string_lossy()).map_err(|why| anyhow!("{CONTROLLERS}: {why}")),
         None => Ok(Controllers::None),
     }
 }
