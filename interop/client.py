@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import yaml
 
 Json = Any
+Object = dict[str, Json]
 JSON = "application/json"
 
 
@@ -31,6 +32,9 @@ class Reply:
 
     def __getitem__(self, key: str) -> Json:
         return self.json[key]
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.raw[:400].decode(errors='replace')}"
 
 
 class Endpoint:

@@ -1,0 +1,1 @@
+"""The cases, with a module or a package for each area."""

@@ -1,0 +1,1 @@
+"""What stands between a write and storage: webhooks, validating policies and the default plugins."""

@@ -1,0 +1,1 @@
+"""Server-side apply, and the managedFields that every write maintains."""

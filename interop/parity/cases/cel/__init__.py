@@ -1,0 +1,1 @@
+"""CEL rules in a CRD's schema (x-kubernetes-validations)."""

@@ -1,0 +1,1 @@
+"""CustomResourceDefinitions, and the objects that they define."""

@@ -1,0 +1,1 @@
+"""What a server says about itself: version, groups, resources, OpenAPI and health."""

@@ -1,0 +1,1 @@
+"""Wire formats: JSON, YAML and protobuf, negotiation, how values are written, and size limits."""

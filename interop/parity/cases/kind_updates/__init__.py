@@ -1,0 +1,1 @@
+"""What may change once an object exists, the subresources, field selectors and deletion."""

@@ -1,0 +1,18 @@
+# For each sample, a status and a change to the spec.
+
+Pod:minimal: [{phase: Running, message: Up}, {container.image: other}]
+Deployment:minimal: [{replicas: 2, observedGeneration: 1}, {spec.replicas: 5}]
+StatefulSet:minimal: [{replicas: 2, currentRevision: a}, {spec.replicas: 5}]
+DaemonSet:minimal: [{numberReady: 2}, {spec.minReadySeconds: 5}]
+ReplicaSet:minimal: [{replicas: 2}, {spec.replicas: 5}]
+Job:minimal: [{active: 1, startTime: "2019-03-01T10:00:00Z"}, {spec.parallelism: 5}]
+CronJob:minimal: [{lastScheduleTime: "2019-03-01T10:00:00Z"}, {spec.suspend: true}]
+HorizontalPodAutoscaler:minimal: [{currentReplicas: 2, desiredReplicas: 3}, {spec.maxReplicas: 9}]
+PodDisruptionBudget: [{disruptionsAllowed: 1}, {spec.minAvailable: 3}]
+Service:balanced: [{loadBalancer: {ingress: [{ip: 192.0.2.80}]}}, {spec.ports.0.port: 81}]
+Ingress:minimal: [{loadBalancer: {ingress: [{hostname: edge.example.com}]}}, {spec.ingressClassName: edge}]
+Node:minimal: [{capacity: {cpu: "4"}}, {spec.unschedulable: true}]
+PersistentVolumeClaim:minimal: [{phase: Bound}, {spec.volumeName: a}]
+PersistentVolume:minimal: [{phase: Available}, {spec.storageClassName: a}]
+ResourceQuota: [{hard: {pods: "10"}, used: {pods: "1"}}, {spec.hard.pods: "3"}]
+VolumeAttachment:minimal: [{attached: true}, {spec.nodeName: node-b}]

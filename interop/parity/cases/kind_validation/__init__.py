@@ -1,0 +1,1 @@
+"""What each kind refuses and what it lets through: one mistake per dry-run create."""

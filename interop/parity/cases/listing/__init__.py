@@ -1,0 +1,1 @@
+"""Lists: selectors, pages, versions and order."""

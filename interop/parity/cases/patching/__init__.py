@@ -1,0 +1,1 @@
+"""PATCH with JSON Patch, merge patch and strategic merge patch."""
