@@ -35,3 +35,7 @@ struct Testing;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tutorial.md")]
 struct Tutorial;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/webhooks.md")]
+struct Webhooks;
