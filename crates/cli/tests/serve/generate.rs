@@ -1,16 +1,8 @@
 use std::fs::{self, File};
-use std::process::Command;
 
-use crate::process::Sandbox;
+use crate::process::{Sandbox, outcome};
 
 const CRD: &str = include_str!("../../../../examples/network/deploy/crd.yaml");
-
-/// What a command prints, or its message if it fails.
-fn outcome(command: &mut Command) -> Result<String, String> {
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-}
 
 fn with_crd() -> (Sandbox, String) {
     let sandbox = Sandbox::new();

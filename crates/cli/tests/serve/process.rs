@@ -35,8 +35,7 @@ impl Sandbox {
 
     /// `skeg snapshot`, and its message if it fails.
     pub(crate) fn snapshot(&self, arguments: &[&str]) -> Result<(), String> {
-        let output = self.skeg(&["snapshot"]).args(arguments).output().unwrap();
-        if output.status.success() { Ok(()) } else { Err(String::from_utf8(output.stderr).unwrap()) }
+        outcome(self.skeg(&["snapshot"]).args(arguments)).map(drop)
     }
 
     pub(crate) fn serve(&self, flags: &[&str]) -> Running {
@@ -57,6 +56,13 @@ impl Sandbox {
         }
         String::from_utf8(output.stderr).unwrap()
     }
+}
+
+/// What a command prints, or its message if it fails.
+pub(crate) fn outcome(command: &mut Command) -> Result<String, String> {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
 
 fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
