@@ -39,12 +39,22 @@ eventually() {
   done
 }
 
+# Not a function, so that a background server is the child that gets the signal.
+servers=(env PYTHONPATH="$interop/.." python3 -P -m interop.servers)
+
+# start_server FOLDER ARGUMENT...: runs servers.py in the background, and waits for FOLDER/kubeconfig.
+start_server() {
+  rm -f "$1/kubeconfig"
+  background server "${servers[@]}" "${@:2}" "$1"
+  until [[ -f $1/kubeconfig ]]; do
+    kill -0 $! 2>/dev/null || { cat "$scratch/server.log" >&2; return 1; }
+    sleep 0.1
+  done
+}
+
 # Prints the folder of the real kube-apiserver, etcd, kube-controller-manager, kube-scheduler, kubectl and helm.
 kubernetes_tools() {
-  local prefix=${K8S_TOOLS:-$HOME/.cache/k8s-tools}
-  [[ -x $prefix/bin/kube-apiserver ]] || micromamba create -y -q -p "$prefix" -c conda-forge \
-    kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd kubernetes-helm >&2 || return
-  echo "$prefix/bin"
+  "${servers[@]}" tools
 }
 
 # python_with FILE: installs the requirements in python/FILE, and prints the folder of their programs.

@@ -1,5 +1,6 @@
 """The official Python client, against the server in $KUBECONFIG."""
 
+import itertools
 import json
 import os
 import unittest
@@ -70,7 +71,7 @@ class OfficialClient(unittest.TestCase):
             timeout_seconds=120,
         )
         self.addCleanup(events.close)
-        seen = [(e["type"], e["object"].data) for _, e in zip(range(3), events)]
+        seen = [(e["type"], e["object"].data) for e in itertools.islice(events, 3)]
         data = {"k": "v"}
         self.assertEqual(seen, [("ADDED", None), ("MODIFIED", data), ("DELETED", data)])
 

@@ -9,19 +9,26 @@ import secrets
 import sys
 from collections import defaultdict
 
-import sample
-import trial
-from outcome import Strictness, disagreements
-from server import JSON, Server
+from interop import servers
+from interop.client import JSON
+from tools.differential import sample, trial
+from tools.differential.connection import Connection
+from tools.differential.outcome import Strictness, disagreements
 
 TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
+# The default ones. They would make an answer depend on what else is stored.
+PLUGINS = (
+    "CertificateApproval,CertificateSigning,CertificateSubjectRestriction,DefaultIngressClass,DefaultStorageClass,"
+    "DefaultTolerationSeconds,LimitRanger,MutatingAdmissionWebhook,NamespaceLifecycle,PersistentVolumeClaimResize,"
+    "PodSecurity,Priority,ResourceQuota,RuntimeClass,StorageObjectInUseProtection,TaintNodesByCondition,"
+    "ValidatingAdmissionPolicy,ValidatingAdmissionWebhook"
+)
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="differential", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tools.differential", description=__doc__)
+    parser.add_argument("skeg", type=pathlib.Path, help="the binary to start")
     parser.add_argument("kinds", nargs="*", default=["*"], help="globs for kinds or sample titles (default: all)")
-    parser.add_argument("--reference", type=pathlib.Path, required=True, help="kube-apiserver's kubeconfig")
-    parser.add_argument("--skeg", type=pathlib.Path, required=True, help="skeg's kubeconfig")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000, help="how many requests each server gets")
     parser.add_argument("--extra", type=int, default=0, help="further mutations in each request")
@@ -30,12 +37,11 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--wording", action="store_true", help="compare the text of causes and warnings too")
     parser.add_argument("--owners", action="store_true", help="compare managedFields too")
     parser.add_argument("--width", type=int, default=220, help="where lines are cut")
-    return parser.parse_args()
+    return parser.parse_intermixed_args()
 
 
 def choose(options: argparse.Namespace) -> dict[sample.Sample, list[trial.Trial]]:
     chance = random.Random(options.seed)
-    # The name is not seeded, so that runs can share a server.
     samples = list(sample.load(f"d{secrets.token_hex(4)}"))
     possible = [
         each
@@ -58,14 +64,12 @@ def shape(lines: list[str]) -> tuple[str, ...]:
     return tuple(sorted({re.sub(r'"(\\.|[^"])*"|\[[^]]*\]|(?<!^[-+] )\b\d+', "", line)[:120] for line in lines}))
 
 
-def main() -> int:
-    options = arguments()
-    servers = Server(options.reference), Server(options.skeg)
+def compare(options: argparse.Namespace, *connections: Connection) -> bool:
     strictness = Strictness(options.wording, options.owners)
     accept, total = TABLE if options.tables else JSON, 0
     alike = defaultdict(list)
     for one, chosen in choose(options).items():
-        reference, skeg = (trial.replies(server, one, chosen, accept) for server in servers)
+        reference, skeg = (trial.replies(server, one, chosen, accept) for server in connections)
         for index, each in enumerate(chosen):
             if lines := list(disagreements(reference[index], skeg[index], strictness)):
                 alike[one.kind, shape(lines)].append((each, lines))
@@ -76,7 +80,16 @@ def main() -> int:
             print("   ", re.sub(r"(.)\1{15,}", r"\1\1\1...", " ".join(line.split()))[: options.width])
     agreed = total - sum(map(len, alike.values()))
     print(f"{agreed} of {total} agree ({agreed / total:.2%})")
-    return 0 if agreed == total else 1
+    return agreed == total
+
+
+def main() -> int:
+    options, no_plugins = arguments(), f"--disable-admission-plugins={PLUGINS}"
+    with (
+        servers.reference(no_plugins) as reference,
+        servers.skeg(options.skeg, no_plugins, "--controllers=none", store="memory") as skeg,
+    ):
+        return 0 if compare(options, Connection(reference.kubeconfig), Connection(skeg.kubeconfig)) else 1
 
 
 sys.exit(main())

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sample import Sample
-from tree import Json, Path, dotted, walk
+from interop.client import Json
+from tools.differential.sample import Sample
+from tools.differential.tree import Path, dotted, walk
 
 FIXED: set[Path] = {(), ("apiVersion",), ("kind",), ("metadata",)}
 

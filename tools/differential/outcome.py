@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mutation import brief
-from server import DROPPED, UNSENT, Reply
-from tree import Json, differences, dotted, edited
+from interop.client import Json
+from tools.differential.connection import DROPPED, UNSENT, Answer
+from tools.differential.mutation import brief
+from tools.differential.tree import differences, dotted, edited
 
 # The server writes these as JSON, in which the order of keys means nothing.
 JSON_ANNOTATIONS = "autoscaling.alpha.kubernetes.io/"
@@ -58,7 +59,7 @@ def content(body: Json, strictness: Strictness) -> Json:
     return body
 
 
-def complaints(reply: Reply, strictness: Strictness) -> dict[tuple[str, ...], str]:
+def complaints(reply: Answer, strictness: Strictness) -> dict[tuple[str, ...], str]:
     """Each cause of a refusal, keyed by the part of it that is compared."""
     found: dict[tuple[str, ...], str] = {}
     for cause in masked(reply.body.get("details", {}).get("causes", [])):
@@ -67,7 +68,7 @@ def complaints(reply: Reply, strictness: Strictness) -> dict[tuple[str, ...], st
     return found
 
 
-def disagreements(reference: Reply, skeg: Reply, strictness: Strictness) -> Iterator[str]:
+def disagreements(reference: Answer, skeg: Answer, strictness: Strictness) -> Iterator[str]:
     """Lines that start with - for what only the reference said, and + for what only skeg did."""
     # Bad input that makes the reference fail is to be refused in any way.
     if reference.code in (DROPPED, 500) and 400 <= skeg.code < 500:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import yaml
 
-from server import Reply, Server
-from tree import Json, walk
+from interop.client import Json
+from tools.differential.connection import Answer, Connection
+from tools.differential.tree import walk
 
 FOLDER = pathlib.Path(__file__).parent / "samples"
 
@@ -43,7 +44,7 @@ def load(run: str) -> Iterator[Sample]:
 
 
 @functools.cache
-def collection(server: Server, api_version: str, kind: str) -> str:
+def collection(server: Connection, api_version: str, kind: str) -> str:
     """The URL of a kind's objects, in the default namespace if it has one."""
     root = f"/{'apis' if '/' in api_version else 'api'}/{api_version}"
     resources = server.send("GET", root).body["resources"]
@@ -55,14 +56,14 @@ class RefusedError(Exception):
     """A server would not take a sample as it is written."""
 
 
-def accepted(reply: Reply) -> Json:
+def accepted(reply: Answer) -> Json:
     if not 200 <= reply.code < 300:
         raise RefusedError(f"{reply.code} {reply.body.get('message')}")
     return reply.body
 
 
 @contextmanager
-def stored(server: Server, sample: Sample) -> Iterator[str]:
+def stored(server: Connection, sample: Sample) -> Iterator[str]:
     """Keeps a sample on a server, and yields its URL."""
     parent = collection(server, sample.body["apiVersion"], sample.kind)
     metadata = accepted(server.send("POST", parent, sample.body))["metadata"]

@@ -2,9 +2,9 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Any
 
-Json = Any
+from interop.client import Json
+
 Path = tuple[str | int, ...]
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from mutation import Mutation, mutations
-from sample import RefusedError, Sample, accepted, collection, stored
-from server import UNSENT, Reply, Server
-from tree import Json, edited
+from interop.client import Json
+from tools.differential.connection import UNSENT, Answer, Connection
+from tools.differential.mutation import Mutation, mutations
+from tools.differential.sample import RefusedError, Sample, accepted, collection, stored
+from tools.differential.tree import edited
 
 # A status is mutated both as the object's first and as a change to the one that it has.
 CREATE, UPDATE, FIRST_STATUS, STATUS = "create", "update", "first-status", "status"
@@ -49,9 +50,9 @@ def trials(sample: Sample, samples: list[Sample], extra: int, chance: random.Ran
             yield Trial(sample, route, (mutation, *chance.sample(companions, min(extra, len(companions)))))
 
 
-def replies(server: Server, sample: Sample, chosen: list[Trial], accept: str) -> dict[int, Reply]:
+def replies(server: Connection, sample: Sample, chosen: list[Trial], accept: str) -> dict[int, Answer]:
     """A server's answers to trials of one sample, by their positions in `chosen`."""
-    found: dict[int, Reply] = {}
+    found: dict[int, Answer] = {}
 
     def attempt(route: str, method: str, url: str, body: Json) -> None:
         for index, trial in enumerate(chosen):
@@ -70,7 +71,7 @@ def replies(server: Server, sample: Sample, chosen: list[Trial], accept: str) ->
                 attempt(FIRST_STATUS, "PUT", f"{url}/status", current)
                 current = accepted(server.send("PUT", f"{url}/status", current))
         except RefusedError as refusal:
-            failure = Reply(UNSENT, {"message": f"the sample itself was refused: {refusal}"}, [])
+            failure = Answer(UNSENT, {"message": f"the sample itself was refused: {refusal}"}, [])
             return dict.fromkeys(range(len(chosen)), failure) | found
         attempt(UPDATE, "PUT", url, current)
         for subresource in (STATUS, *sample.subresources):

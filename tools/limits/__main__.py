@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import partial
 
-from floods import FLOODS
-from inputs import Input, inputs
-from objects import LEASES
-from server import Request, Server, running
+from tools.limits.floods import FLOODS
+from tools.limits.inputs import Input, inputs
+from tools.limits.objects import LEASES
+from tools.limits.server import Request, Server, running
 
 # How long a flood's connections stay open once it has been sent.
 LINGER_SECONDS = 3
@@ -55,7 +55,7 @@ def try_flood(flood: Callable[[Server, ExitStack], None], server: Server) -> Out
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="tools/limits", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tools.limits", description=__doc__)
     parser.add_argument("skeg", type=pathlib.Path, help="the binary to start")
     parser.add_argument("filters", nargs="*", help="run only the cases whose name contains one of these")
     parser.add_argument("--mib", type=int, default=256, help="the memory cap")

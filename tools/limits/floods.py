@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from objects import LEASES, MAPS, MERGE, WIDGETS, config_map, definition, widget
-from server import MIB, Request, Server
+from tools.limits.objects import LEASES, MAPS, MERGE, WIDGETS, config_map, definition, widget
+from tools.limits.server import MIB, Request, Server
 
 WATCH = f"{MAPS}?watch=true"
 HEADERS, SETTINGS, END_STREAM, END_HEADERS = 1, 4, 1, 4

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from objects import (
+from interop.client import JSON
+from tools.limits.objects import (
     MAPS,
     MERGE,
     NAME,
@@ -19,7 +20,7 @@ from objects import (
     widget,
     widget_text,
 )
-from server import JSON, MIB, Request
+from tools.limits.server import MIB, Request
 
 # The most values that a body may hold, less a margin for what surrounds them.
 VALUES = 199_000

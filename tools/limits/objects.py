@@ -1,6 +1,6 @@
 """Requests for ordinary objects, with room for something extraordinary."""
 
-from server import Request
+from tools.limits.server import Request
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 PODS = "/api/v1/namespaces/default/pods"

@@ -1,0 +1,1 @@
+"""Checkers that start servers of their own. Run them from the root, as `python3 -m tools.NAME`."""

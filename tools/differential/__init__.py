@@ -1,0 +1,1 @@
+"""The differential tester. See README.md."""

@@ -1,0 +1,1 @@
+"""The checker of limits. See docs/limits.md."""
