@@ -67,7 +67,7 @@ impl Call<Pod, Logs> {
 async fn next_line((mut chunks, mut unread): (Chunks, BytesMut)) -> Result<Option<(String, (Chunks, BytesMut))>> {
     let mut searched = 0;
     let length = loop {
-        if let Some(at) = memchr::memchr(b'\n', &unread[searched..]) {
+        if let Some(at) = unread[searched..].iter().position(|byte| *byte == b'\n') {
             break searched + at + 1;
         }
         searched = unread.len();
