@@ -44,8 +44,16 @@ impl Type {
     }
 }
 
-static PACKAGES: LazyLock<Box<[Row]>> =
-    LazyLock::new(|| Section::all("package", Releases::Any).map(|section| section.head).collect());
+struct Package {
+    name: &'static str,
+    api_version: &'static str,
+    openapi_prefix: &'static str,
+}
+
+static PACKAGES: LazyLock<Box<[Package]>> = LazyLock::new(|| {
+    let read = |row: Row| Package { name: row.word(1), api_version: row.word(2), openapi_prefix: row.word(3) };
+    Section::all("package", Releases::Any).map(|section| read(section.head)).collect()
+});
 
 /// A type in the table, as some [`Releases`] have it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -92,7 +100,7 @@ impl TypeId {
     pub fn type_meta(self) -> Option<[&'static str; 2]> {
         *self.entry().type_meta.get_or_init(|| {
             let (package, kind) = self.package()?;
-            self.entry().section.head.has("kind").then(|| [package.word(2), kind])
+            self.entry().section.head.has("kind").then_some([package.api_version, kind])
         })
     }
 
@@ -139,13 +147,13 @@ impl TypeId {
 
     /// Such as `io.k8s.api.core.v1.PodSpec`.
     pub(crate) fn openapi_name(self) -> String {
-        [self.package().map_or("", |(package, _)| package.word(3)), self.name()].join(".")
+        [self.package().map_or("", |(package, _)| package.openapi_prefix), self.name()].join(".")
     }
 
-    /// The package's row, and the type's name within it.
-    fn package(self) -> Option<(Row, &'static str)> {
+    /// The package, and the type's name within it.
+    fn package(self) -> Option<(&'static Package, &'static str)> {
         let (package, name) = self.name().rsplit_once('.')?;
-        PACKAGES.iter().find(|row| row.word(1) == package).map(|row| (*row, name))
+        PACKAGES.iter().find(|it| it.name == package).map(|package| (package, name))
     }
 }
 

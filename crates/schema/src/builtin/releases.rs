@@ -32,7 +32,7 @@ impl Releases {
 
     /// The type of a kind. `Status`, `DeleteOptions` and the like are in `meta.k8s.io/v1`.
     pub fn kind(self, api_version: &str, kind: &str) -> Option<TypeId> {
-        let package = PACKAGES.iter().find(|package| package.word(2) == api_version)?.word(1);
+        let package = PACKAGES.iter().find(|package| package.api_version == api_version)?.name;
         self.named(&[package, kind].join(".")).filter(|id| id.type_meta().is_some())
     }
 
