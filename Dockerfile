@@ -5,9 +5,9 @@ COPY . .
 RUN cargo install --locked --path crates/cli --root /out
 
 FROM debian:bookworm-slim
-# The system's authorities are for webhooks and etcd, and its time zones for CEL.
+# The system's authorities are for webhooks and etcd.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates tzdata \
+    && apt-get install -y --no-install-recommends ca-certificates \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -m 0700 -o 65532 -g 65532 /var/lib/skeg
 COPY --from=build /out/bin/skeg /usr/local/bin/

@@ -62,6 +62,9 @@ fn times_keep_their_offset_and_reach_the_year_9999() {
         [self.time].all(t, [t.getHours(), t.getHours('-00:30'), t.getMonth(), t.getDayOfWeek()] == [8, 7, 1, 6])
         self.span.getMinutes() == 90 && int(timestamp('1969-12-31T23:59:59.5Z')) == -1
         timestamp('9999-12-31T23:59:59Z') + self.span > self.time => timestamp overflow
+        [self.time.getHours('Europe/Paris'), timestamp('2020-07-01T08:00:00Z').getHours('Europe/Paris')] == [9, 10]
+        self.time.getHours('UTC') == 8 && self.time.getMinutes('Asia/Kolkata') == 50
+        self.time.getHours('europe/paris') > 0 => unknown time zone europe/paris
         self.time.getHours('Nowhere') > 0 => unknown time zone Nowhere
         ",
     );
