@@ -7,5 +7,7 @@ mod tests;
 pub(crate) mod condition;
 pub(crate) mod selector;
 
-pub use object::{Finalizers, Naming, validate_metadata};
-pub(crate) use object::{PREFIX_ON_UPDATE, check_finalizer_domain, check_metadata, check_template_metadata};
+pub(crate) use object::{
+    Finalizers, Naming, PREFIX_ON_UPDATE, check_finalizer_domain, check_metadata, check_template_metadata,
+    validate_metadata,
+};

@@ -13,18 +13,18 @@ const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDelet
 
 /// How the rules of metadata differ between kinds.
 #[derive(Clone, Copy, Debug)]
-pub struct Naming {
+pub(crate) struct Naming {
     /// The format of an object's name.
-    pub name: Format,
+    pub(crate) name: Format,
     /// Whether an object has a namespace.
-    pub namespaced: bool,
+    pub(crate) namespaced: bool,
     /// What a finalizer without a domain draws.
-    pub finalizers: Finalizers,
+    pub(crate) finalizers: Finalizers,
 }
 
 /// What a finalizer without a domain, such as `cleanup`, draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finalizers {
+pub(crate) enum Finalizers {
     /// An error.
     Qualified,
     /// A warning when it is added, as for custom resources.
@@ -34,16 +34,7 @@ pub enum Finalizers {
 }
 
 /// Checks the metadata of `object`, which lies at `path`. With an `old` object, it also checks what has changed.
-///
-/// ```
-/// use skeg_core::{field::Path, names, value};
-/// use skeg_kinds::{Finalizers, Naming, validate_metadata};
-///
-/// let naming = Naming { name: names::dns_label, namespaced: false, finalizers: Finalizers::Warned };
-/// let findings = validate_metadata(&value!({"metadata": {"name": "a.b"}}), None, Path::Root, naming);
-/// assert_eq!(findings.errors[0].to_string(), r#"metadata.name: Invalid value: "a.b": must not contain dots"#);
-/// ```
-pub fn validate_metadata(object: &Value, old: Option<&Value>, path: Path<'_>, naming: Naming) -> Findings {
+pub(crate) fn validate_metadata(object: &Value, old: Option<&Value>, path: Path<'_>, naming: Naming) -> Findings {
     static SCHEMA: LazyLock<Schema> =
         LazyLock::new(|| builtin::kind("meta.k8s.io/v1", "PartialObjectMetadata").unwrap_or(ANY.clone()));
     Walk::new(&SCHEMA, old).run(object, path, |object| check_metadata(&object.get("metadata"), naming))

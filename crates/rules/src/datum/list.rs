@@ -26,21 +26,16 @@ impl<'a> List<'a> {
 
     /// The number of items.
     #[inline]
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match &self.0 {
             Items::Tree(items, _) => items.len(),
             Items::Built(items, _) => items.len(),
         }
     }
 
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The item at `index`.
     #[inline]
-    pub fn get(&self, index: usize) -> Option<Datum<'a>> {
+    pub(crate) fn get(&self, index: usize) -> Option<Datum<'a>> {
         match &self.0 {
             Items::Tree(items, schema) => Some(Datum::of(items.get(index)?, schema.items().unwrap_or(&ANY))),
             Items::Built(items, _) => items.get(index).cloned(),
@@ -48,7 +43,7 @@ impl<'a> List<'a> {
     }
 
     /// The items in order.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Datum<'a>> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = Datum<'a>> {
         (0..self.len()).filter_map(|index| self.get(index))
     }
 

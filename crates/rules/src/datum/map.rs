@@ -31,20 +31,15 @@ impl<'a> Map<'a> {
     }
 
     /// The number of members.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match &self.0 {
             Members::Tree(members, _) => members.len(),
             Members::Built(members) => members.len(),
         }
     }
 
-    /// Whether there are no members.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The value under `key`.
-    pub fn get(&self, key: &Datum<'a>) -> Option<Datum<'a>> {
+    pub(crate) fn get(&self, key: &Datum<'a>) -> Option<Datum<'a>> {
         match &self.0 {
             Members::Tree(..) => self.field(key.as_str()?),
             Members::Built(members) => members.get(key).cloned(),
@@ -86,7 +81,7 @@ impl<'a> Map<'a> {
     }
 
     /// The keys and values.
-    pub fn iter(&self) -> impl Iterator<Item = (Datum<'a>, Datum<'a>)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Datum<'a>, Datum<'a>)> {
         (0..).map_while(|index| self.entry(index))
     }
 

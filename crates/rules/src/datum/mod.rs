@@ -128,7 +128,7 @@ impl<'a> Datum<'a> {
     }
 
     /// An optional that holds `value`, if there is one.
-    pub fn optional(value: Option<Self>) -> Self {
+    pub(crate) fn optional(value: Option<Self>) -> Self {
         Self::Optional(value.map(Arc::new))
     }
 
@@ -148,7 +148,7 @@ impl<'a> Datum<'a> {
     }
 
     /// A value of a library.
-    pub fn opaque(value: impl Opaque) -> Self {
+    pub(crate) fn opaque(value: impl Opaque) -> Self {
         Self::Opaque(Arc::new(value))
     }
 

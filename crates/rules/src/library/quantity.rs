@@ -40,7 +40,7 @@ impl Amount {
 
 impl Datum<'_> {
     /// A value of [`Type::QUANTITY`](crate::Type::QUANTITY), as `quantity(text)` gives it.
-    pub fn quantity(text: &str) -> Result<Self, skeg_core::QuantityError> {
+    pub(crate) fn quantity(text: &str) -> Result<Self, skeg_core::QuantityError> {
         Ok(Self::opaque(Amount { value: text.parse()?, scale: Quantity::short_scale(text) }))
     }
 }

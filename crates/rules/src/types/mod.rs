@@ -88,8 +88,6 @@ impl Object {
 impl Type {
     /// What `quantity(text)` gives.
     pub const QUANTITY: Self = Self::Opaque(crate::library::quantity::NAME);
-    /// What `semver(text)` gives.
-    pub const SEMVER: Self = Self::Opaque(crate::library::semver::NAME);
     /// The type of admission's `authorizer`.
     pub const AUTHORIZER: Self = Self::Opaque(crate::library::authorizer::AUTHORIZER);
     /// The type of admission's `authorizer.requestResource`.
@@ -106,7 +104,7 @@ impl Type {
     }
 
     /// An optional `value`.
-    pub fn optional(value: Self) -> Self {
+    pub(crate) fn optional(value: Self) -> Self {
         Self::Optional(Arc::new(value))
     }
 
