@@ -8,7 +8,7 @@ use super::{Call, Function, function, opaque};
 use crate::error::fail;
 use crate::{Datum, EvalError};
 
-const NAME: &str = "kubernetes.Semver";
+pub(crate) const NAME: &str = "kubernetes.Semver";
 
 /// A version without its build metadata, which no comparison looks at.
 #[derive(Debug, PartialEq)]
