@@ -23,7 +23,7 @@ pub use quantity::{Quantity, QuantityError};
 pub use status::{Cause, Details, Reason, Status};
 pub use url::{Url, UrlError};
 pub use user::User;
-pub use value::{Map, Str, Value};
+pub use value::{Map, Str, Value, is_same_name};
 
 #[doc(hidden)]
 pub use serde_json::json as __json;

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use skeg_core::{Str, Value};
+use skeg_core::{Str, Value, is_same_name};
 
 use crate::Constraints;
 
@@ -129,7 +129,7 @@ impl Struct {
     pub fn field(&self, name: &str) -> Option<&Field> {
         // Comparing lengths in a scan beats ordering names, for any but a very large struct.
         if self.fields.len() <= 48 {
-            return self.fields.iter().find(|field| field.name.len() == name.len() && field.name == name);
+            return self.fields.iter().find(|field| is_same_name(&field.name, name));
         }
         self.fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok().map(|index| &self.fields[index])
     }

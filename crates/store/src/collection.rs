@@ -1,12 +1,15 @@
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use crate::record::ByKey;
 use crate::subscribers::Subscribers;
-use crate::{Event, Revision};
+use crate::transaction::Write;
+use crate::{Event, Key, Record, Revision};
 
 /// The objects of one resource, with their recent changes.
 pub(crate) struct Collection {
     pub records: BTreeSet<ByKey>,
+    /// The same records. A search of the tree would fetch the keys of some thirty others.
+    hashed: HashSet<ByKey>,
     /// Every change after `floor`, oldest first.
     pub log: VecDeque<Event>,
     /// The last change that has left the log. Other collections never move it, so a quiet one does not expire.
@@ -16,7 +19,24 @@ pub(crate) struct Collection {
 
 impl Collection {
     pub(crate) fn new(floor: Revision) -> Self {
-        Self { records: BTreeSet::new(), log: VecDeque::new(), floor, subscribers: Subscribers::default() }
+        let (records, hashed, log, subscribers) = Default::default();
+        Self { records, hashed, log, floor, subscribers }
+    }
+
+    pub(crate) fn get(&self, key: &Key) -> Option<&Record> {
+        self.hashed.get(key).map(|entry| &entry.0)
+    }
+
+    /// Changes one object, and returns what it was.
+    pub(crate) fn write(&mut self, write: &Write) -> Option<Record> {
+        let before = match write {
+            Write::Put(record) => {
+                self.hashed.replace(ByKey(record.clone()));
+                self.records.replace(ByKey(record.clone()))
+            }
+            Write::Delete(key) => self.hashed.take(key).and_then(|_| self.records.take(key)),
+        };
+        before.map(|entry| entry.0)
     }
 
     pub(crate) fn last_change(&self) -> Revision {

@@ -1,5 +1,6 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use crate::{Key, Revision};
@@ -59,7 +60,7 @@ impl Record {
     }
 }
 
-/// A record that compares by its key alone, so that a sorted set of them needs no second copy of the keys.
+/// A record that compares by its key alone, so that a set of them needs no second copy of the keys.
 pub(crate) struct ByKey(pub Record);
 
 impl Borrow<Key> for ByKey {
@@ -87,6 +88,12 @@ impl PartialEq for ByKey {
 }
 
 impl Eq for ByKey {}
+
+impl Hash for ByKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.key().hash(state);
+    }
+}
 
 /// A change to one object. At least one of `before` and `after` is present.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use skeg_core::Str;
 
 use crate::collection::Collection;
-use crate::record::ByKey;
 use crate::transaction::{Commit, Write};
 use crate::watch::{Span, Wakeups};
 use crate::{Event, Guard, Key, ReadError, Record, Revision, Scope};
@@ -55,7 +54,7 @@ impl State {
     }
 
     pub(crate) fn get(&self, key: &Key) -> Option<&Record> {
-        Some(&self.collections.get(&key.collection)?.records.get(key)?.0)
+        self.collections.get(&key.collection)?.get(key)
     }
 
     pub(crate) fn records<'a>(&'a self, scope: &'a Scope) -> impl Iterator<Item = &'a Record> {
@@ -134,14 +133,10 @@ impl State {
 
     /// Changes one object without logging it, and returns what it was.
     pub(crate) fn write(&mut self, write: &Write) -> Option<Record> {
-        let records = &mut self.collection_mut(&write.key().collection).records;
-        let before = match write {
-            Write::Put(record) => records.replace(ByKey(record.clone())),
-            Write::Delete(key) => records.take(key),
-        };
+        let before = self.collection_mut(&write.key().collection).write(write);
         self.live_bytes += write.record().map_or(0, Record::weight);
-        self.live_bytes -= before.as_ref().map_or(0, |before| before.0.weight());
-        before.map(|before| before.0)
+        self.live_bytes -= before.as_ref().map_or(0, Record::weight);
+        before
     }
 
     fn remember(&mut self, event: Event, now: Instant, wakeups: &mut Wakeups) {

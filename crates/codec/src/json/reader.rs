@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use skeg_core::field::Path;
 use skeg_core::{MAX_DEPTH, Map, Str, Value};
@@ -32,14 +33,15 @@ fn read_within(bytes: &[u8], schema: &Schema, room: usize, values: &mut Allowanc
 }
 
 fn parse(text: &str, schema: &Schema, room: usize, values: &mut Allowance) -> serde_json::Result<Decoded> {
-    let mut document =
-        Document { schema, members: Vec::with_capacity(32), duplicates: Vec::new(), values: values.clone() };
+    let mut members = Vec::with_capacity(32);
+    members.push(Default::default());
+    let mut document = Document { schema, members, duplicates: Vec::new(), values: values.clone() };
     let mut deserializer = serde_json::Deserializer::from_str(text);
     deserializer.disable_recursion_limit();
-    let value = Place { document: &mut document, path: &Path::Root, room }.deserialize(&mut deserializer)?;
+    Place { document: &mut document, path: &Path::Root, room }.deserialize(&mut deserializer)?;
     deserializer.end()?;
     *values = document.values;
-    Ok(Decoded { value, duplicates: document.duplicates })
+    Ok(Decoded { value: document.members.swap_remove(0).1, duplicates: document.duplicates })
 }
 
 /// The text with `\ufffd` for each escaped half of a UTF-16 pair that lacks its other half, if there is any.
@@ -64,7 +66,8 @@ fn without_lone_surrogates(text: &str) -> Option<String> {
 
 struct Document<'a> {
     schema: &'a Schema,
-    /// The members of all open maps, so that each map is allocated once and at its final size.
+    /// The members and items of all open maps and lists, so that each is allocated once and at its final size.
+    /// A value is read into the last of them, since handing it up through serde would cost more than parsing it.
     members: Vec<(Str, Value)>,
     duplicates: Vec<String>,
     values: Allowance,
@@ -77,6 +80,11 @@ struct Place<'a, 'schema> {
     room: usize,
 }
 
+/// A key, which is borrowed from the text unless it has escapes.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
 /// Few values need their schema, so it is looked up from the root rather than carried along.
 fn schema_at<'a>(root: &'a Schema, path: &Path<'_>) -> Option<&'a Schema> {
     match path {
@@ -87,14 +95,22 @@ fn schema_at<'a>(root: &'a Schema, path: &Path<'_>) -> Option<&'a Schema> {
 }
 
 impl Place<'_, '_> {
+    #[inline(always)]
+    fn fill<E>(self, value: impl Into<Value>) -> Result<(), E> {
+        if let Some((_, slot @ Value::Null)) = self.document.members.last_mut() {
+            *slot = value.into();
+        }
+        Ok(())
+    }
+
     fn inner_room<E: Error>(&self) -> Result<usize, E> {
         self.room.checked_sub(1).ok_or_else(|| E::custom(TooDeep))
     }
 
     /// The map of the members from `first` on.
-    fn close_map(self, first: usize) -> Map {
+    fn close_map(&mut self, first: usize) -> Map {
         let Document { schema, members, duplicates, .. } = self.document;
-        let (mut map, repeats) = duplicates::set_aside(members.drain(first..).collect());
+        let (mut map, repeats) = duplicates::set_aside(members.split_off(first));
         // What is unknown gets reported as that instead.
         if !repeats.is_empty()
             && let Some(schema) = schema_at(schema, self.path)
@@ -109,67 +125,74 @@ impl Place<'_, '_> {
 }
 
 impl<'de> DeserializeSeed<'de> for Place<'_, '_> {
-    type Value = Value;
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         self.document.values.spend(1).map_err(D::Error::custom)?;
         deserializer.deserialize_any(self)
     }
 }
 
 impl<'de> Visitor<'de> for Place<'_, '_> {
-    type Value = Value;
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a JSON value")
     }
 
-    fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Null)
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
-        Ok(flag.into())
+    fn visit_bool<E>(self, flag: bool) -> Result<(), E> {
+        self.fill(flag)
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
-        Ok(number.into())
+    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
+        self.fill(number)
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
-        Ok(number.into())
+    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+        self.fill(number)
     }
 
     /// Go's integers refuse `1.0`, so there it stays a float for `conform` to find. The parser has `-0` as a float too.
-    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
         let is_integer = |schema: &Schema| matches!(schema.shape, Shape::Int32 | Shape::Int64 | Shape::IntOrString);
         let negative_zero = number == 0.0 && number.is_sign_negative();
         let stays = number.fract() != 0.0
             || (!negative_zero && schema_at(self.document.schema, self.path).is_some_and(is_integer));
-        Ok(if stays { Value::Float(number) } else { number.into() })
+        self.fill(if stays { Value::Float(number) } else { number.into() })
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        Ok(text.into())
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        self.fill(text)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let (room, mut items) = (self.inner_room()?, Vec::new());
-        loop {
-            let place = Place { document: self.document, path: &self.path.index(items.len()), room };
-            let Some(item) = access.next_element_seed(place)? else { return Ok(Value::List(items)) };
-            items.push(item);
-        }
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
         let (room, first) = (self.inner_room()?, self.document.members.len());
-        while let Some(key) = access.next_key::<Str>()? {
-            let value =
-                access.next_value_seed(Place { document: self.document, path: &self.path.field(&key), room })?;
-            self.document.members.push((key, value));
+        for index in 0.. {
+            self.document.members.push(Default::default());
+            if access
+                .next_element_seed(Place { document: self.document, path: &self.path.index(index), room })?
+                .is_none()
+            {
+                break;
+            }
+        }
+        self.document.members.pop();
+        let items = Vec::from_iter(self.document.members.drain(first..).map(|(_, item)| item));
+        self.fill(Value::List(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut access: A) -> Result<(), A::Error> {
+        let (room, first) = (self.inner_room()?, self.document.members.len());
+        while let Some(Key(key)) = access.next_key()? {
+            self.document.members.extend(std::iter::once_with(|| (Str::new(&key), Value::Null)));
+            access.next_value_seed(Place { document: self.document, path: &self.path.field(&key), room })?;
         }
         // Most maps of `managedFields` are empty.
-        Ok(Value::Map(if self.document.members.len() == first { Map::new() } else { self.close_map(first) }))
+        let map = if self.document.members.len() == first { Map::new() } else { self.close_map(first) };
+        self.fill(map)
     }
 }

@@ -15,6 +15,7 @@ use super::wire::{END, Payload, Records, WireError, pick};
 const YEAR_ONE: i64 = -62_135_596_800;
 
 /// One value.
+#[repr(u64)]
 pub(crate) enum Node<'a> {
     Null,
     Boolean(bool),

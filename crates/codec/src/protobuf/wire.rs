@@ -12,6 +12,7 @@ pub(crate) const END: u32 = 1 << 29;
 
 /// Why bytes are not a message of the expected type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[repr(u64)]
 pub enum WireError {
     /// The body lacks Kubernetes' magic number.
     #[error(r#"the data does not appear to be a protobuf message: it must begin with "k8s\0""#)]

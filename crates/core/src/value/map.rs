@@ -13,6 +13,20 @@ fn order(a: &str, b: &str) -> Ordering {
     difference.unwrap_or_else(|| a.cmp(b))
 }
 
+/// `a == b` for names. Most are so short that calling `memcmp` would take longer than comparing them.
+#[inline]
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    fn ends<const N: usize>(text: &str) -> Option<[&[u8; N]; 2]> {
+        Some([text.as_bytes().first_chunk()?, text.as_bytes().last_chunk()?])
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => ends::<4>(a) == ends(b),
+        8..=16 => ends::<8>(a) == ends(b),
+        _ => a == b,
+    }
+}
+
 /// The members of an object, in byte order of their keys, so that two maps can be walked side by side.
 ///
 /// Inserting shifts later members: build a large map by collecting it.
@@ -42,7 +56,7 @@ impl Map {
         if self.0.len() > SCAN_LIMIT {
             return self.search(key).ok();
         }
-        self.0.iter().position(|(name, _)| name.len() == key.len() && name.as_bytes() == key.as_bytes())
+        self.0.iter().position(|(name, _)| is_same_name(name, key))
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {
@@ -204,6 +218,16 @@ mod tests {
             }
         }
         assert_eq!(map.as_slice(), Vec::from_iter(model));
+    }
+
+    #[test]
+    fn names_that_differ_in_any_one_byte_are_told_apart() {
+        for (length, at) in (1..20).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            let (name, mut other) = ("a".repeat(length), "a".repeat(length));
+            assert!(is_same_name(&name, &other) && !is_same_name(&name, &other[1..]));
+            other.replace_range(at..=at, "b");
+            assert!(!is_same_name(&name, &other), "{other}");
+        }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
-pub use map::Map;
+pub use map::{Map, is_same_name};
 
 /// Text in a [`Value`]. Up to 24 bytes, and `&'static str` through `Str::const_new`, need no allocation.
 pub type Str = compact_str::CompactString;
@@ -23,6 +23,8 @@ pub type Str = compact_str::CompactString;
 /// assert!(pod.at("status.phase").is_null());
 /// ```
 #[derive(Clone, Default, PartialEq)]
+// After a tag of one byte, each move would copy odd pieces, which stalls the processor.
+#[repr(u64)]
 pub enum Value {
     /// `null`.
     #[default]
@@ -53,6 +55,17 @@ macro_rules! map {
     ($($key:literal: $value:expr),* $(,)?) => {
         $crate::Value::Map($crate::Map::from(vec![$(($crate::Str::const_new($key), $crate::Value::from($value))),*]))
     };
+}
+
+/// The parts of a dotted path. For text this short, a loop is quicker than `str::split`.
+fn names(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(path);
+    std::iter::from_fn(move || {
+        let path = rest?;
+        let end = path.bytes().position(|byte| byte == b'.').unwrap_or(path.len());
+        rest = path.get(end + 1..);
+        Some(&path[..end])
+    })
 }
 
 static NULL: Value = Value::Null;
@@ -191,12 +204,12 @@ impl Value {
 
     /// The value at a dotted path of member names, or null.
     pub fn at(&self, path: &str) -> &Value {
-        path.split('.').fold(self, |value, key| &value[key])
+        names(path).fold(self, |value, key| &value[key])
     }
 
     /// The value at a dotted path of member names, for editing.
     pub fn at_mut(&mut self, path: &str) -> Option<&mut Value> {
-        path.split('.').try_fold(self, |value, key| value.get_mut(key))
+        names(path).try_fold(self, |value, key| value.get_mut(key))
     }
 
     /// The members for editing. Anything but a map becomes an empty one first.
@@ -223,7 +236,7 @@ impl Value {
 
     /// The value at a dotted path, for editing. Missing parents become maps, and a missing leaf null.
     pub fn make_at(&mut self, path: &str) -> &mut Value {
-        path.split('.').fold(self, |value, key| value.make_map().entry(key))
+        names(path).fold(self, |value, key| value.make_map().entry(key))
     }
 
     /// Sets the value at a dotted path, creating its parents. Null removes the member instead.

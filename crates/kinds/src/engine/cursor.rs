@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use skeg_core::field::{self, FieldError, Findings, Path};
 use skeg_core::time::Timestamp;
-use skeg_core::{Quantity, Value};
+use skeg_core::{Quantity, Value, is_same_name};
 use skeg_schema::{ANY, Presence, Schema, Shape};
 
 use crate::Write;
@@ -313,7 +313,7 @@ fn field_at<'v>(value: &'v Value, path: &str) -> Option<&'v Value> {
     let path_bytes = path.as_bytes();
     for (name, member) in value.as_map()? {
         let len = name.len();
-        if len == path.len() && name.as_bytes() == path_bytes {
+        if is_same_name(name, path) {
             return Some(member);
         } else if path_bytes.get(len) == Some(&b'.') && path_bytes.starts_with(name.as_bytes()) {
             return field_at(member, &path[len + 1..]);

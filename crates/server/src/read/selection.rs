@@ -136,9 +136,11 @@ impl Selection {
     }
 }
 
-/// A Bloom filter of labels, with two bits for each. It rules most objects out without a look at their bytes.
+/// A Bloom filter of labels, with four bits for each. It rules most objects out without a look at their bytes.
 fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> u64 {
-    labels.map(hash).fold(0, |summary, hash| summary | 1 << (hash >> 58) | 1 << ((hash >> 52) % 64))
+    labels
+        .map(hash)
+        .fold(0, |summary, hash| (0..4).fold(summary, |summary, part| summary | 1 << ((hash >> (40 + 6 * part)) % 64)))
 }
 
 fn hash(value: impl Hash) -> u64 {

@@ -18,6 +18,8 @@ pub(crate) struct Outcome {
 }
 
 /// Nothing comes back if the race was lost.
+///
+/// The trees are dropped before the wait for the disk, so that the next request reuses memory that is still in cache.
 pub(super) async fn commit(
     write: &Write<'_>,
     mut object: Value,
@@ -28,17 +30,19 @@ pub(super) async fn commit(
     let Write { cluster, served, .. } = *write;
     let key = served.collection.key(write.namespace, object.name());
     let Some(Current { stored, object: old }) = current else {
-        return create(write, key, &object, naming, transaction).await;
+        return create(write, key, object, naming, transaction).await;
     };
     if skeg_merge::same_but_for_times(&old, &object) {
         object = old.clone();
     }
     let bytes = served.pack_for_storage(&object).await?;
     check_growth(&object, &old, &bytes)?;
+    let is_released = old.is_terminating() && !delete::is_held(served, &object);
+    drop((object, old));
     let revision = if write.options.dry_run {
         Some(stored.revision)
-    } else if old.is_terminating() && !delete::is_held(served, &object) {
-        delete::remove(cluster, served, key, &stored, &old, transaction).await?.map(|_| stored.revision)
+    } else if is_released {
+        delete::remove(cluster, served, key, &stored, transaction).await?.map(|_| stored.revision)
     } else {
         replace(cluster, key, &stored, &bytes, transaction).await?
     };
@@ -48,7 +52,7 @@ pub(super) async fn commit(
 async fn create(
     write: &Write<'_>,
     key: Key,
-    object: &Value,
+    object: Value,
     naming: Naming,
     mut transaction: Transaction,
 ) -> Result<Option<Outcome>> {
@@ -68,8 +72,9 @@ async fn create(
             return Err(status);
         }
     }
-    let bytes = served.pack_for_storage(object).await?;
-    check_growth(object, &Value::Null, &bytes)?;
+    let bytes = served.pack_for_storage(&object).await?;
+    check_growth(&object, &Value::Null, &bytes)?;
+    drop(object);
     transaction.guards.push(Guard::Absent(key.clone()));
     let revision = if write.options.dry_run { Some(claimed) } else { put(cluster, key, &bytes, transaction).await? };
     Ok(revision.map(|revision| Outcome { stored: Object::new(bytes, revision), created: true }))

@@ -78,6 +78,7 @@ async fn delete_as(
         let is_gone = !is_held(served, &object);
 
         let bytes = is_marked.then(|| served.repack(&object, &stored));
+        drop(object);
         let stored = match bytes {
             None => stored,
             Some(bytes) if options.is_dry_run() => Object::new(bytes, stored.revision),
@@ -89,7 +90,7 @@ async fn delete_as(
         if !is_gone || options.is_dry_run() {
             return Ok(Deleted { stored, is_gone });
         }
-        match remove(cluster, served, key.clone(), &stored, &object, transaction).await? {
+        match remove(cluster, served, key.clone(), &stored, transaction).await? {
             Some(revision) => return Ok(Deleted { stored: stored.at(revision), is_gone }),
             // The marking has taken effect, so whoever got in between found nothing to hold the object, or will.
             None if is_marked && cluster.store.get(key).is_none() => return Ok(Deleted { stored, is_gone }),
@@ -128,13 +129,12 @@ pub(super) async fn remove(
     served: &Served,
     key: Key,
     stored: &Object,
-    object: &Value,
     mut transaction: Transaction,
 ) -> Result<Option<Revision>> {
     transaction.guards.push(Guard::At(key.clone(), stored.revision));
     transaction.writes.push((key, None));
     if served.is(SERVICES) {
-        services::release(cluster, object, &mut transaction);
+        services::release(cluster, &served.unpack(stored)?, &mut transaction);
     }
     submit(cluster, transaction).await
 }
