@@ -1,0 +1,1 @@
+"""Each suite has a `run` that returns its results as Markdown."""
