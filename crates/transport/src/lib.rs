@@ -18,4 +18,6 @@ pub use client::{Client, RequestError, causes};
 pub use connection::Peer;
 pub use listener::{Listener, MAX_CONNECTIONS, Plain};
 pub use pool::{Pool, Proxy, ProxyError, Route, SendError};
-pub use tls::{Authority, ClientTls, Identity, PublicKey, ServerTls, ServingCertificate, SigningKey, TlsError};
+#[cfg(feature = "authority")]
+pub use tls::{Authority, PublicKey, SigningKey};
+pub use tls::{ClientTls, Identity, ServerTls, ServingCertificate, TlsError};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
-use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use http::{Request, Response};
 use http_body_util::Full;
 use hyper::client::conn::http1;
@@ -66,8 +66,7 @@ impl Pool {
         loop {
             let connection = match self.take() {
                 Some(connection) => connection,
-                // Boxed, or every request's future would have room for a TLS handshake.
-                None => self.connect().boxed().await.map_err(SendError::Connect)?,
+                None => self.connect().await.map_err(SendError::Connect)?,
             };
             match self.send_on(connection, request).await {
                 Err(SendError::Refused(_)) if refusals < MAX_REFUSALS => refusals += 1,
@@ -112,21 +111,24 @@ impl Pool {
         })
     }
 
-    async fn connect(&self) -> Result<Connection, BoxError> {
-        let turn = self.dialing.lock().await;
-        if let Some(connection) = self.take() {
-            return Ok(connection);
-        }
-        let _turn = (!self.exclusive.load(Ordering::Relaxed)).then_some(turn);
-        let (stream, protocol) = self.route.open().await?;
-        self.exclusive.store(protocol == Protocol::Http1, Ordering::Relaxed);
-        if protocol == Protocol::Http2 {
-            let shared = Http2::start(stream, self.route.ping_interval).await?;
-            self.connections.lock().push(Connection::Http2(shared.clone()));
-            return Ok(Connection::Http2(shared));
-        }
-        let (sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
-        tokio::spawn(connection);
-        Ok(Connection::Http1(sender))
+    /// Boxed, or every request's future would have room for a TLS handshake, and every caller would compile one.
+    fn connect(&self) -> BoxFuture<'_, Result<Connection, BoxError>> {
+        Box::pin(async {
+            let turn = self.dialing.lock().await;
+            if let Some(connection) = self.take() {
+                return Ok(connection);
+            }
+            let _turn = (!self.exclusive.load(Ordering::Relaxed)).then_some(turn);
+            let (stream, protocol) = self.route.open().await?;
+            self.exclusive.store(protocol == Protocol::Http1, Ordering::Relaxed);
+            if protocol == Protocol::Http2 {
+                let shared = Http2::start(stream, self.route.ping_interval).await?;
+                self.connections.lock().push(Connection::Http2(shared.clone()));
+                return Ok(Connection::Http2(shared));
+            }
+            let (sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
+            tokio::spawn(connection);
+            Ok(Connection::Http1(sender))
+        })
     }
 }

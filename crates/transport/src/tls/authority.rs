@@ -8,7 +8,7 @@ use rcgen::{
 use x509_parser::extensions::GeneralName;
 use x509_parser::parse_x509_certificate;
 
-use super::{Identity, TlsError};
+use super::{Identity, ServingCertificate, TlsError};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const AUTHORITY_YEARS: u32 = 100;
@@ -66,7 +66,7 @@ impl Authority {
     }
 
     /// A new serving certificate for the hosts of `leaf`, if that is one of this authority's.
-    pub(super) fn successor(&self, leaf: &[u8]) -> Option<Result<Identity, TlsError>> {
+    fn successor(&self, leaf: &[u8]) -> Option<Result<Identity, TlsError>> {
         let (own, _) = self.identity.parse().ok()?;
         let ((_, own), (_, leaf)) = (parse_x509_certificate(&own[0]).ok()?, parse_x509_certificate(leaf).ok()?);
         leaf.verify_signature(Some(own.public_key())).ok()?;
@@ -90,11 +90,13 @@ impl Authority {
     }
 }
 
-/// When two thirds of a certificate's life are over.
-pub(super) fn renewal_time(certificate: &[u8]) -> Option<SystemTime> {
-    let (_, certificate) = parse_x509_certificate(certificate).ok()?;
-    let (start, end) = (certificate.validity().not_before.timestamp(), certificate.validity().not_after.timestamp());
-    SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(u64::try_from(end - (end - start) / 3).ok()?))
+impl ServingCertificate {
+    /// Has `authority` replace a certificate that it issued, once two thirds of its life are over. No file is changed.
+    pub fn renewed_by(mut self, authority: &Authority) -> Self {
+        let authority = authority.identity().clone();
+        self.renewer = Some(Box::new(move |leaf| Authority::load(&authority)?.successor(leaf).transpose()));
+        self
+    }
 }
 
 /// rcgen's default is P-384, with which each signature takes about a millisecond.

@@ -10,6 +10,7 @@ use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, InconsistentKeys, RootCertStore, SignatureScheme,
 };
 
+use super::certificate::{Certificate, SERVER_AUTH};
 use super::trust::Trust;
 use super::{Identity, TlsError, certificates, provider};
 
@@ -48,9 +49,8 @@ impl ClientTls {
 fn certified_key(identity: &Identity) -> Result<CertifiedKey, TlsError> {
     let (chain, key) = identity.parse()?;
     let key = provider().key_provider.load_private_key(key)?;
-    let (_, leaf) =
-        x509_parser::parse_x509_certificate(&chain[0]).map_err(|_| Error::from(CertificateError::BadEncoding))?;
-    if key.public_key().is_some_and(|public| *public != *leaf.public_key().raw) {
+    let leaf = Certificate::read(&chain[0]).ok_or(Error::from(CertificateError::BadEncoding))?;
+    if key.public_key().is_some_and(|public| !leaf.has_key(&public)) {
         return Err(Error::from(InconsistentKeys::KeyMismatch).into());
     }
     Ok(CertifiedKey::new(chain, key))
@@ -74,7 +74,7 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, Error> {
         let Some((roots, trust)) = &self.trusted else { return Ok(ServerCertVerified::assertion()) };
         let parsed = ParsedCertificate::try_from(leaf)?;
-        if !trust.pins(leaf, now, |usage| usage.server_auth) {
+        if !trust.pins(leaf, now, SERVER_AUTH) {
             verify_server_cert_signed_by_trust_anchor(&parsed, roots, intermediates, now, self.algorithms.all)?;
         }
         verify_server_name(&parsed, name).map(|()| ServerCertVerified::assertion())

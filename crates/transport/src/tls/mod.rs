@@ -1,7 +1,10 @@
 //! Certificates, and the TLS settings of both ends.
 
+#[cfg(feature = "authority")]
 mod authority;
+mod certificate;
 mod client;
+#[cfg(feature = "authority")]
 mod keys;
 mod p521;
 mod server;
@@ -17,8 +20,10 @@ use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
+#[cfg(feature = "authority")]
 pub use self::authority::Authority;
 pub use self::client::ClientTls;
+#[cfg(feature = "authority")]
 pub use self::keys::{PublicKey, SigningKey};
 pub use self::server::ServerTls;
 pub use self::serving::ServingCertificate;
@@ -70,6 +75,7 @@ pub enum TlsError {
     #[error("the certificate was not signed by its key")]
     Mismatch,
     /// A certificate could not be made.
+    #[cfg(feature = "authority")]
     #[error("cannot issue certificates: {0}")]
     Issue(rcgen::Error),
     /// TLS does not support what was given.

@@ -10,6 +10,7 @@ use rustls::{DigitallySignedStruct, DistinguishedName, Error, ServerConfig, Sign
 use skeg_core::User;
 use tokio_rustls::TlsAcceptor;
 
+use super::certificate::{CLIENT_AUTH, COMMON_NAME, Certificate, ORGANIZATION};
 use super::trust::Trust;
 use super::{Identity, ServingCertificate, TlsError, certificates, provider};
 
@@ -50,14 +51,14 @@ impl ServerTls {
     pub(crate) fn user(&self, chain: &[CertificateDer<'_>]) -> Option<User> {
         let (leaf, intermediates) = chain.split_first()?;
         let (Clients { trust, verifier }, now) = (self.clients.as_deref()?, UnixTime::now());
-        if !trust.pins(leaf, now, |usage| usage.client_auth) {
+        if !trust.pins(leaf, now, CLIENT_AUTH) {
             verifier.verify_client_cert(leaf, intermediates, now).ok()?;
         }
         let fingerprint = String::from_iter(digest(&SHA256, leaf).as_ref().iter().map(|byte| format!("{byte:02x}")));
         let extra = [(CREDENTIAL_ID.into(), vec![format!("X509SHA256={fingerprint}").into()])].into();
-        let (_, leaf) = x509_parser::parse_x509_certificate(leaf).ok()?;
-        let name = leaf.subject().iter_common_name().last()?.as_str().ok().filter(|name| !name.is_empty())?;
-        let groups = leaf.subject().iter_organization().filter_map(|group| group.as_str().ok());
+        let leaf = Certificate::read(leaf)?;
+        let name = leaf.subject(COMMON_NAME)?.pop()?.filter(|name| !name.is_empty())?;
+        let groups = leaf.subject(ORGANIZATION)?.into_iter().flatten();
         Some(User { name: name.into(), groups: groups.map(Into::into).collect(), extra, ..User::default() })
     }
 }

@@ -4,21 +4,23 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{fmt, fs};
 
 use parking_lot::Mutex;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
-use super::authority::renewal_time;
-use super::{Authority, Identity, TlsError, provider};
+use super::certificate::Certificate;
+use super::{Identity, TlsError, provider};
+
+/// Gives the successor of a certificate, unless that is another authority's.
+type Renewer = Box<dyn Fn(&[u8]) -> Result<Option<Identity>, TlsError> + Send + Sync>;
 
 /// A server's certificate and key. A change applies to new connections, and leaves open ones alone.
 pub struct ServingCertificate {
     files: Option<[PathBuf; 2]>,
-    /// The authority that renews it.
-    renewer: Option<Identity>,
+    pub(super) renewer: Option<Renewer>,
     state: Mutex<State>,
 }
 
@@ -49,11 +51,6 @@ impl ServingCertificate {
         Ok(Self { files: Some(files), ..first })
     }
 
-    /// Has `authority` replace a certificate that it issued, once two thirds of its life are over. No file is changed.
-    pub fn renewed_by(self, authority: &Authority) -> Self {
-        Self { renewer: Some(authority.identity().clone()), ..self }
-    }
-
     /// The certificates that are being served, as PEM.
     pub fn chain(&self) -> Result<String, TlsError> {
         self.state.lock().served.identity.chain()
@@ -66,7 +63,7 @@ impl ResolvesServerCert for ServingCertificate {
         if let Some(Err(error)) = self.files.as_ref().map(|files| state.reload(files)) {
             tracing::warn!(%error, "cannot reload the serving certificate, so the previous one stays in use");
         }
-        if let Some(Err(error)) = self.renewer.as_ref().map(|authority| state.served.renew(authority)) {
+        if let Some(Err(error)) = self.renewer.as_ref().map(|renewer| state.served.renew(renewer)) {
             tracing::warn!(%error, "cannot renew the serving certificate");
         }
         Some(state.served.key.clone())
@@ -98,15 +95,21 @@ impl Served {
         Ok(Self { key: CertifiedKey::from_der(chain, key, &provider())?.into(), identity, renewal })
     }
 
-    fn renew(&mut self, authority: &Identity) -> Result<(), TlsError> {
+    fn renew(&mut self, renewer: &Renewer) -> Result<(), TlsError> {
         if self.renewal.take_if(|due| *due <= SystemTime::now()).is_some()
-            && let Some(successor) = Authority::load(authority)?.successor(&self.key.cert[0])
+            && let Some(successor) = renewer(&self.key.cert[0])?
         {
-            *self = Self::new(successor?)?;
+            *self = Self::new(successor)?;
             tracing::info!("renewed the serving certificate");
         }
         Ok(())
     }
+}
+
+/// When two thirds of a certificate's life are over.
+fn renewal_time(certificate: &[u8]) -> Option<SystemTime> {
+    let (start, end) = Certificate::read(certificate)?.validity()?.into_inner();
+    SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(end - end.saturating_sub(start) / 3))
 }
 
 fn read([certificate, key]: &[PathBuf; 2]) -> Result<Identity, TlsError> {
