@@ -4,7 +4,6 @@ use skeg_core::Value;
 
 use super::{check_selects_something, check_within_ready, check_within_replicas};
 use crate::engine::{Column, Cursor, Declarations, Kind, Selector, types};
-use crate::meta::PREFIX_ON_UPDATE;
 use crate::meta::selector::shown_labels;
 use crate::pod::template::{self, CONTAINERS_COLUMN, IMAGES_COLUMN, SELECTOR_COLUMN};
 
@@ -50,7 +49,6 @@ pub(crate) static RULES: Declarations = Declarations {
         }
         "core.v1.ReplicationController" {
             self: Fill(template::inherit_labels);
-            metadata.generateName: PREFIX_ON_UPDATE;
         }
         "core.v1.ReplicationControllerSpec" {
             self: Fill(default_selector);

@@ -3,7 +3,6 @@
 use skeg_core::{Value, split_api_version};
 
 use crate::engine::{Column, Cursor, Declarations, Kind, NONE, types};
-use crate::meta::PREFIX_ON_UPDATE;
 
 pub(crate) static RULES: Declarations = Declarations {
     kinds: &[Kind {
@@ -17,7 +16,6 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "apps.v1.ControllerRevision" {
-            metadata.generateName: PREFIX_ON_UPDATE;
             revision: NonNegative;
             data: OnCreate, EvenAbsent, Check(check_data);
             data: Immutable;

@@ -8,7 +8,6 @@ use super::policies;
 use crate::Write;
 use crate::engine::{Column, Cursor, Declarations, Kind, Selector, duration, types};
 use crate::formats::check_domain_prefixed_path;
-use crate::meta::PREFIX_ON_UPDATE;
 use crate::meta::condition::holds;
 use crate::pod::template::{self, CONTAINERS_COLUMN, IMAGES_COLUMN, SELECTOR_COLUMN};
 use crate::pod::update::copy_node_affinity;
@@ -41,7 +40,6 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "batch.v1.Job" {
-            metadata.generateName: PREFIX_ON_UPDATE;
             self: Fill(default_labels);
             self: When(|job| generates_selector(job.value()) && job.get("spec.selector").is_set()), Check(check_generated_selector);
             spec: Fill(default_spec), Nested, Check(check_selector), Check(check_host_names);

@@ -125,6 +125,9 @@ impl Rules for Strategy {
         let naming = Naming { name: self.kind.name, namespaced: self.namespaced, finalizers: self.kind.finalizers };
         Walk::of_write(&self.schema, write).run(object, Path::Root, |object| {
             meta::check_metadata(&object.get("metadata"), naming);
+            if write.subresource.is_empty() {
+                meta::recheck_prefix(&object.get("metadata"), self.kind.kind, self.kind.name);
+            }
             (self.subresource(write.subresource).check)(object);
         })
     }

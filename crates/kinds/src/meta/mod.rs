@@ -8,6 +8,6 @@ pub(crate) mod condition;
 pub(crate) mod selector;
 
 pub(crate) use object::{
-    Finalizers, Naming, PREFIX_ON_UPDATE, check_finalizer_domain, check_metadata, check_template_metadata,
+    Finalizers, Naming, check_finalizer_domain, check_metadata, check_template_metadata, recheck_prefix,
     validate_metadata,
 };

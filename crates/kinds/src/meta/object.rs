@@ -7,7 +7,7 @@ use skeg_core::names::{self, Format};
 use skeg_core::{Value, split_api_version};
 use skeg_schema::{ANY, Schema, builtin};
 
-use crate::engine::{Cursor, Rule, Seen, Walk};
+use crate::engine::{Cursor, Seen, Walk};
 
 const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
 
@@ -59,12 +59,18 @@ pub(crate) fn check_metadata(metadata: &Cursor<'_>, naming: Naming) {
     }
 }
 
-/// For `metadata.generateName`, in the few kinds that hold it to the format of names on an update too.
-pub(crate) const PREFIX_ON_UPDATE: Rule = Rule::Check(|prefix| {
-    if prefix.changed() {
-        prefix.form_of_prefix(names::dns_subdomain);
+/// These kinds hold `generateName` to the format of names on an update too.
+pub(crate) fn recheck_prefix(metadata: &Cursor<'_>, kind: &str, format: Format) {
+    const KINDS: &str = "CSINode CSIStorageCapacity ConfigMap ControllerRevision DeviceClass EndpointSlice Endpoints \
+        IPAddress Ingress IngressClass Job LimitRange MutatingWebhookConfiguration Namespace NetworkPolicy Node \
+        PersistentVolume PersistentVolumeClaim Pod ReplicationController ResourceClaim ResourceClaimTemplate \
+        RuntimeClass Secret ServiceAccount StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding \
+        ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass";
+    let prefix = metadata.get("generateName");
+    if prefix.is_set() && prefix.changed() && KINDS.split(' ').any(|listed| listed == kind) {
+        prefix.form_of_prefix(format);
     }
-});
+}
 
 /// The metadata of a template that has only labels and annotations to pass on.
 pub(crate) fn check_template_metadata(metadata: &Cursor<'_>) {

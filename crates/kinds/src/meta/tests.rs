@@ -34,6 +34,23 @@ fn mistakes_in_new_metadata_are_refused() {
 }
 
 #[test]
+fn some_kinds_check_a_changed_prefix_as_they_do_names() {
+    let invalid = "Invalid metadata.generateName";
+    for (kind, subresource, capital, dotted) in [
+        ("ConfigMap", "", invalid, ""),
+        ("Namespace", "", invalid, invalid),
+        ("Namespace", "status", "", ""),
+        ("ResourceQuota", "", "", ""),
+    ] {
+        assert_updates(
+            &created(&yaml(&format!("{{apiVersion: v1, kind: {kind}}}"))),
+            subresource,
+            &[("metadata.generateName: Bad-", capital), ("metadata.generateName: a.b-", dotted)],
+        );
+    }
+}
+
+#[test]
 fn an_object_that_is_going_away_takes_no_new_finalizer() {
     let old =
         edited(&created(&object()), "metadata.deletionTimestamp: '2019-01-01T00:00:00Z', metadata.finalizers: [a/b]");

@@ -27,7 +27,6 @@ use skeg_core::{Value, map, time};
 
 use crate::Write;
 use crate::engine::{Cursor, Declarations, Kind, Selector, Subresource, types};
-use crate::meta::PREFIX_ON_UPDATE;
 
 pub(crate) static RULES: Declarations = Declarations {
     kinds: &[Kind {
@@ -72,7 +71,6 @@ pub(crate) static RULES: Declarations = Declarations {
     }],
     types: types! {
         "core.v1.Pod" {
-            metadata.generateName: PREFIX_ON_UPDATE;
             self: Fill(annotations::drop_retired);
             self: Check(|pod| annotations::check(&pod.get("metadata.annotations"), &pod.get("spec")));
             spec: Fill(default_spec), IfNewGeneration, Check(check_claim_names), Nested, Check(check_runnable);
