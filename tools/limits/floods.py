@@ -78,6 +78,10 @@ def unread_objects(server: Server, stack: ExitStack) -> None:
     stall(server, stack, 200, streams("GET", f"{MAPS}/a0"), "h2")
 
 
+def finished_bursts(server: Server, stack: ExitStack) -> None:
+    stall(server, stack, 500, streams("GET", "/livez", "nobody"), "h2")
+
+
 def unread_lists(server: Server, stack: ExitStack) -> None:
     fill(server, 200, 100_000)
     stall(server, stack, 500, head("GET", MAPS))
@@ -126,6 +130,7 @@ FLOODS: list[Callable[[Server, ExitStack], None]] = [
     streams_without_bodies,
     unread_refusals,
     unread_objects,
+    finished_bursts,
     unread_lists,
     simultaneous_lists,
     idle_watches,

@@ -16,16 +16,18 @@ use hyper::body::{Body, Frame, SizeHint};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use crate::lobby::Lobby;
+use crate::lobby::{Lobby, Place};
 
 /// Above this, a connection gets nothing more until it has taken what it has.
 pub(crate) const SHORT: usize = 16 << 20;
 /// Above this, no stream goes on. A request is still answered if its connection has nothing waiting.
 const FULL: usize = 2 * SHORT;
-/// Above this, connections are closed at once.
+/// Above this, connections are closed at once, and no request begins until their output has been freed.
 pub(crate) const OVERFLOWING: usize = 4 * SHORT;
 /// About the memory of an answer, apart from its bytes.
 const OVERHEAD: usize = 4 << 10;
+/// A connection may keep room for this many requests unnoticed.
+pub(crate) const FEW_REQUESTS: usize = 64;
 const LARGE_ANSWER: u64 = 16 << 10;
 
 /// The unsent output of all connections.
@@ -48,6 +50,8 @@ pub(crate) struct Backlog {
     /// When a chunk last left, or came to an empty backlog, in milliseconds since the outbox was opened.
     moved: AtomicU64,
     emptied: Notify,
+    /// The most requests that there have been at once. h2 never gives back the room that they took.
+    most_requests: AtomicUsize,
 }
 
 impl Outbox {
@@ -70,8 +74,19 @@ impl Outbox {
         self.opened.elapsed()
     }
 
+    /// This waits for the listener alone, never for a client.
+    async fn subside(&self) {
+        while self.bytes() > OVERFLOWING {
+            let shrank = self.shrank.notified();
+            if self.bytes() > OVERFLOWING {
+                shrank.await;
+            }
+        }
+    }
+
     pub(crate) fn backlog(self: &Arc<Self>) -> Arc<Backlog> {
-        let backlog = Backlog { outbox: self.clone(), bytes: 0.into(), moved: 0.into(), emptied: Notify::new() };
+        let (bytes, moved, emptied, most_requests) = Default::default();
+        let backlog = Backlog { outbox: self.clone(), bytes, moved, emptied, most_requests };
         backlog.touch();
         Arc::new(backlog)
     }
@@ -91,8 +106,29 @@ impl Backlog {
         &self.outbox.arrived
     }
 
+    /// About how many requests are under way. Beside the listener and the connection, only they hold the backlog.
+    pub(crate) fn requests(self: &Arc<Self>) -> usize {
+        Arc::strong_count(self).saturating_sub(2)
+    }
+
+    /// For how many more requests the connection keeps room than it has.
+    pub(crate) fn spare_room(self: &Arc<Self>) -> usize {
+        self.most_requests.load(Relaxed).saturating_sub(self.requests())
+    }
+
+    /// Notes a new request, which must hold the backlog already.
+    pub(crate) fn arrive(self: &Arc<Self>) -> Place {
+        let requests = self.requests();
+        if self.most_requests.fetch_max(requests, Relaxed) / FEW_REQUESTS < requests / FEW_REQUESTS {
+            self.outbox.swelled.notify_one();
+        }
+        self.outbox.arrived.enter()
+    }
+
     /// Waits until a request may begin. If too many wait already it is refused, in a way that lets clients repeat it.
-    pub(crate) async fn admit(self: &Arc<Self>) -> Result<(), h2::Error> {
+    pub(crate) async fn admit(self: &Arc<Self>, arrival: Place) -> Result<(), h2::Error> {
+        self.outbox.subside().await;
+        drop(arrival);
         let Some(room) = self.shortage(usize::MAX) else { return Ok(()) };
         if self.outbox.held.is_full() {
             return Err(h2::Reason::REFUSED_STREAM.into());
@@ -137,7 +173,7 @@ impl Backlog {
         self.touch();
         let is_empty = self.bytes.fetch_sub(weight, SeqCst) == weight;
         let before = self.outbox.bytes.fetch_sub(weight, SeqCst);
-        if [SHORT, FULL].iter().any(|mark| (before - weight..before).contains(mark)) {
+        if [SHORT, FULL, OVERFLOWING].iter().any(|mark| (before - weight..before).contains(mark)) {
             self.outbox.shrank.notify_waiters();
         } else if is_empty && before > SHORT {
             self.emptied.notify_waiters();
@@ -245,12 +281,23 @@ mod tests {
     }
 
     #[test]
+    fn no_request_begins_while_the_outbox_overflows() {
+        let outbox = Outbox::new();
+        let (stalled, bystander) = (outbox.backlog(), outbox.backlog());
+        stalled.add(OVERFLOWING + 1);
+        let mut admission = Box::pin(bystander.admit(bystander.arrive()));
+        assert!((&mut admission).now_or_never().is_none());
+        stalled.remove(1);
+        assert!(matches!(admission.now_or_never(), Some(Ok(()))));
+    }
+
+    #[test]
     fn only_so_many_requests_wait_for_connections_that_are_not_read() {
         let outbox = Outbox::new();
         let (stalled, bystander, mut waiting) = (outbox.backlog(), outbox.backlog(), Vec::new());
         stalled.add(SHORT + 1);
         let refusal = loop {
-            let mut admission = Box::pin(stalled.admit());
+            let mut admission = Box::pin(stalled.admit(stalled.arrive()));
             match (&mut admission).now_or_never() {
                 Some(outcome) => break outcome.unwrap_err(),
                 None => waiting.push(admission),
@@ -258,7 +305,7 @@ mod tests {
             assert!(waiting.len() <= 4096);
         };
         assert_eq!(refusal.reason(), Some(h2::Reason::REFUSED_STREAM));
-        assert!(matches!(bystander.admit().now_or_never(), Some(Ok(()))));
+        assert!(matches!(bystander.admit(bystander.arrive()).now_or_never(), Some(Ok(()))));
         stalled.remove(SHORT + 1);
         assert!(waiting.into_iter().all(|admission| matches!(admission.now_or_never(), Some(Ok(())))));
     }

@@ -75,10 +75,9 @@ where
     let arrived = backlog.arrived().clone();
     let service = service_fn(move |request: Request<Incoming>| {
         let (handler, peer, backlog) = (handler.clone(), peer.clone(), backlog.clone());
-        let (place, is_safe) = (backlog.arrived().enter(), request.method().is_safe());
+        let (place, is_safe) = (backlog.arrive(), request.method().is_safe());
         async move {
-            drop(place);
-            backlog.admit().await?;
+            backlog.admit(place).await?;
             // Boxed, or a request that waits, and an answer that is not read, would each have room for the handler's state.
             let response = Box::pin(handler(request, peer)).await;
             if is_safe {

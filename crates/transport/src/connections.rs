@@ -9,10 +9,12 @@ use std::time::Duration;
 use tokio::task::{AbortHandle, Id, JoinSet};
 use tokio::time::{Interval, MissedTickBehavior, interval};
 
-use crate::backlog::{Backlog, OVERFLOWING, Outbox, SHORT};
+use crate::backlog::{Backlog, FEW_REQUESTS, OVERFLOWING, Outbox, SHORT};
 
 /// While memory is short, a connection that finishes no chunk for this long is closed.
 const STALL: Duration = Duration::from_secs(2);
+/// For how many finished requests all connections together may keep room. Each takes nearly 1 KiB.
+const SPARE_ROOM: usize = 32 << 10;
 
 pub(crate) struct Connections {
     limit: usize,
@@ -29,9 +31,13 @@ struct Open {
 }
 
 impl Open {
-    /// Beside this and the connection, only requests and their answers hold the backlog.
     fn is_busy(&self) -> bool {
-        Arc::strong_count(&self.backlog) > 2
+        self.backlog.requests() > 0
+    }
+
+    /// Least for the connection that will be missed least.
+    fn activity(&self) -> (bool, Duration) {
+        (self.is_busy(), self.backlog.moved())
     }
 }
 
@@ -49,7 +55,7 @@ impl Connections {
         F: Future<Output = io::Result<()>> + Send + 'static,
     {
         if self.open.len() == self.limit {
-            let quietest = self.open.iter().min_by_key(|(_, open)| (open.is_busy(), open.backlog.moved()));
+            let quietest = self.open.iter().min_by_key(|(_, open)| open.activity());
             if let Some(open) = quietest.map(|(id, _)| *id).and_then(|id| self.open.remove(&id)) {
                 if open.is_busy() {
                     tracing::warn!(client = %open.address, limit = self.limit, "too many connections; closing one in use");
@@ -73,7 +79,10 @@ impl Connections {
             Some(ended) = self.tasks.join_next_with_id() => {
                 self.open.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
             }
-            () = self.outbox.swelled.notified() => self.close_stalled(),
+            () = self.outbox.swelled.notified() => {
+                self.close_stalled();
+                self.close_roomy();
+            }
             _ = self.sweeps.tick(), if self.outbox.bytes() > SHORT => self.close_stalled(),
         }
     }
@@ -95,7 +104,58 @@ impl Connections {
         }
     }
 
+    fn close_roomy(&mut self) {
+        let rooms = self.open.iter().map(|(id, open)| (open.activity(), open.backlog.spare_room(), *id));
+        let mut rooms = Vec::from_iter(rooms.filter(|(_, room, _)| *room > FEW_REQUESTS));
+        rooms.sort_unstable();
+        let mut total: usize = rooms.iter().map(|(_, room, _)| room).sum();
+        for ((is_busy, _), room, id) in rooms {
+            if total > SPARE_ROOM
+                && let Some(Open { address, task, .. }) = self.open.remove(&id)
+            {
+                if is_busy {
+                    tracing::warn!(client = %address, "closing a connection for the memory that a burst of requests took");
+                }
+                task.abort();
+                total -= room;
+            }
+        }
+    }
+
     pub(crate) async fn close(mut self) {
         self.tasks.shutdown().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::pending;
+
+    use super::*;
+
+    /// Adds a connection that once had `burst` requests at the same time, and returns one that it still has.
+    fn add(connections: &mut Connections, port: u16, burst: usize) -> Arc<Backlog> {
+        let mut requests = Vec::new();
+        connections.add(([127, 0, 0, 1], port).into(), |backlog| {
+            requests.resize(burst, backlog.clone());
+            async move {
+                let _kept = backlog;
+                pending().await
+            }
+        });
+        requests[0].arrive();
+        requests.swap_remove(0)
+    }
+
+    #[tokio::test]
+    async fn idle_connections_are_closed_first_when_past_bursts_hold_too_much_room() {
+        let mut connections = Connections::new(0);
+        let _busy = add(&mut connections, 1, 1000);
+        add(&mut connections, 2, FEW_REQUESTS);
+        (3..50).for_each(|port| drop(add(&mut connections, port, 1000)));
+        connections.tend().await;
+        let ports = Vec::from_iter(connections.open.values().map(|open| open.address.port()));
+        assert!(ports.contains(&1) && ports.contains(&2));
+        assert_eq!(ports.len(), 1 + SPARE_ROOM / 1000);
     }
 }

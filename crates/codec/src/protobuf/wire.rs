@@ -258,10 +258,9 @@ pub(super) fn close_nested(start: usize, out: &mut Vec<u8>) {
     match out.len() - start {
         length @ ..0x80 => out[start - 1] = length as u8,
         length => {
-            push_varint(length as u64, out);
-            let width = out.len() - start - length;
-            out[start..].rotate_right(width);
-            out.remove(start - 1);
+            let mut prefix = Vec::new();
+            push_varint(length as u64, &mut prefix);
+            out.splice(start - 1..start, prefix);
         }
     }
 }
