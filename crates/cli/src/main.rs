@@ -28,7 +28,11 @@ use crate::logging::Logging;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Address space is reserved in steps of this many KiB. The default, a GiB, would waste half of a tight `ulimit -d`.
+const RESERVE: std::ffi::c_long = 32 << 10;
+
 fn main() -> ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, RESERVE);
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
