@@ -1,10 +1,10 @@
 //! What the users of one informer share, and the task that runs its feeds.
 
-use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::HashMap;
 use futures_util::StreamExt;
 use futures_util::future::{AbortHandle, abortable};
 use futures_util::stream::FuturesUnordered;
@@ -57,11 +57,11 @@ impl Shared {
     /// Keeps one feed for each scope. All run in this task, so that one that is stopped changes nothing afterwards.
     async fn run(self: Arc<Self>) {
         let (mut api, mut namespaces) = (self.api.subscribe(), self.selection.reach.changes());
-        let (mut feeds, mut running) = (FuturesUnordered::new(), BTreeMap::<Scope, AbortHandle>::new());
+        let (mut feeds, mut running) = (FuturesUnordered::new(), HashMap::<Scope, AbortHandle>::default());
         loop {
             let scopes = self.selection.reach.scopes();
             let is_dropped = |scope: &Scope| scopes.binary_search(scope).is_err();
-            running.extract_if(.., |scope, _| is_dropped(scope)).for_each(|(_, feed)| feed.abort());
+            running.extract_if(|scope, _| is_dropped(scope)).for_each(|(_, feed)| feed.abort());
             self.forget(is_dropped);
             for scope in scopes {
                 running.entry(scope).or_insert_with_key(|scope| {

@@ -16,6 +16,7 @@ use prometheus_client::registry::Registry;
 use skeg_client::Client;
 use skeg_core::names;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
@@ -30,6 +31,9 @@ use crate::{Controller, Informers, LeaderElection, Leadership, Reconciled, Webho
 const DEFAULT_GRACE: Duration = Duration::from_secs(20);
 /// The most that a field manager's name may have.
 const MAX_NAME: usize = 128;
+
+/// Completes when its sender is dropped.
+type Shutdown = oneshot::Receiver<()>;
 
 /// Why a manager has ended, other than by being told to.
 #[derive(Debug, thiserror::Error)]
@@ -156,10 +160,15 @@ impl Manager {
 
     /// Like [`run`](Self::run), but until `shutdown` completes, and with no regard for signals.
     pub async fn run_until(self, shutdown: impl Future) -> Result<(), ManagerError> {
-        self.serve(Arc::default(), shutdown).await
+        let running = self.start();
+        tokio::select! {
+            () = running.ended() => {}
+            _ = shutdown => {}
+        }
+        running.stop().await
     }
 
-    async fn serve(mut self, status: Arc<Status>, shutdown: impl Future) -> Result<(), ManagerError> {
+    async fn serve(mut self, status: Arc<Status>, shutdown: Shutdown) -> Result<(), ManagerError> {
         self.check_names()?;
         let (mut servers, stop) = (JoinSet::new(), CancellationToken::new());
         let mut registry = std::mem::take(&mut self.registry);
@@ -191,10 +200,9 @@ impl Manager {
         mut self,
         status: &Arc<Status>,
         metrics: &Metrics,
-        shutdown: impl Future,
+        mut shutdown: Shutdown,
     ) -> Result<(), ManagerError> {
         let Some(election) = self.election.take() else { return self.control(None, status, metrics, shutdown).await };
-        let mut shutdown = pin!(shutdown);
         let leadership = tokio::select! {
             biased;
             _ = &mut shutdown => return Ok(()),
@@ -217,7 +225,7 @@ impl Manager {
         leadership: Option<&Leadership>,
         status: &Arc<Status>,
         metrics: &Metrics,
-        shutdown: impl Future,
+        shutdown: Shutdown,
     ) -> Result<(), ManagerError> {
         let (stop, term) = (CancellationToken::new(), leadership.map(Leadership::term));
         let setting = Setting { informers: self.informers, term, stop: stop.clone(), observer: self.observer };

@@ -2,8 +2,9 @@
 //!
 //! A key with an empty name is a scope: all of its namespace, or with none, everything.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use skeg_core::Str;
 
 use super::reply::Outcome;
@@ -18,9 +19,9 @@ pub(super) struct Notes {
     /// The writes for which there is no such revision.
     doubts: BTreeMap<Key, Doubt>,
     /// By the scope that was listed.
-    censuses: BTreeMap<Key, Census>,
+    censuses: HashMap<Key, Census>,
     /// The digest of what was last applied to an object, and the revision that it then had.
-    pub(super) applied: BTreeMap<Key, (u64, u64)>,
+    pub(super) applied: HashMap<Key, (u64, u64)>,
     /// Orders doubts and the lists that settle them.
     pub(super) clock: u64,
     size_after_sweep: usize,
@@ -45,7 +46,7 @@ enum Proof {
 /// What a live list has found. No event may ever bring the cache to its revision, so it is not waited for.
 pub(super) struct Census {
     pub(super) revision: u64,
-    pub(super) present: BTreeSet<Key>,
+    pub(super) present: HashSet<Key>,
 }
 
 impl Notes {
