@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from bench import builds
 from bench.options import ROOT, Options
 from bench.suites import generate, scale, sdk, server, shapes
 from interop import servers
@@ -14,6 +15,7 @@ SUITES: dict[str, Callable[[Options], str]] = {
     "scale": scale.run,
     "sdk": sdk.run,
     "generate": generate.run,
+    "builds": builds.run,
 }
 
 
