@@ -30,7 +30,12 @@ impl<K> Informer<K> {
         I: IntoIterator<Item: Clone + Eq + Hash + Send + Sync + 'static>,
     {
         let store = Arc::downgrade(self.cast::<T>().store());
-        let values = move |object: &Cached| Some(values(&store.upgrade()?.decode(object)?).into_iter().collect());
+        let values = move |object: &Cached| {
+            let store = store.upgrade()?;
+            let decoded = store.decode(object)?;
+            // After a panic the object has no values, or the index would go on giving its last version.
+            store.confined(object, || values(&decoded).into_iter().collect())
+        };
         Index { informer: self.clone(), table: Table::attached(self.store(), Box::new(values)) }
     }
 
@@ -83,7 +88,7 @@ impl<K, V> fmt::Debug for Index<K, V> {
     }
 }
 
-/// Gives `None` for an object that does not decode.
+/// Gives `None` for an object that does not decode, or makes the function panic.
 type Values<V> = Box<dyn Fn(&Cached) -> Option<Box<[V]>> + Send + Sync>;
 
 pub(super) struct Table<V> {

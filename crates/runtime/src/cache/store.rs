@@ -150,11 +150,16 @@ impl Store {
         observers.retain(|observer| observer.upgrade().inspect(|it| self.tell(&**it, change, origin)).is_some());
     }
 
-    /// One user's panic must not stop the cache that others share.
     fn tell(&self, observer: &dyn Observer, change: Change<&Cached>, origin: Origin) {
-        if catch_unwind(AssertUnwindSafe(|| observer.observe(change, origin))).is_err() {
-            tracing::error!(resource = %self.resource, object = ?change.new, "an observer or an index panicked");
-        }
+        self.confined(change.new, || observer.observe(change, origin));
+    }
+
+    /// One user's panic must not stop the cache that others share.
+    pub(super) fn confined<T>(&self, object: &Cached, call: impl FnOnce() -> T) -> Option<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(call));
+        outcome
+            .map_err(|_| tracing::error!(resource = %self.resource, ?object, "an observer or an index panicked"))
+            .ok()
     }
 
     /// Decodes an object, or reports why that fails: once, however often it is read while it stays as it is.

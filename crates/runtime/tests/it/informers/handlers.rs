@@ -106,3 +106,18 @@ async fn an_observer_finds_indexes_current_and_tells_the_first_list_from_changes
     let a = || "a".to_owned();
     assert_eq!(*seen.lock(), [(Event::Added(a()), Origin::Initial, 1), (Event::Deleted(a()), Origin::Change, 0)]);
 }
+
+#[tokio::test]
+async fn an_index_that_panics_on_a_change_does_not_keep_the_old_version() {
+    let script = Script::new();
+    let informer = script.informers.informer::<ConfigMap>();
+    let by_color = informer.index(|map: &ConfigMap| {
+        assert_ne!(map.labels()["color"], "black", "one user's fault");
+        map.labels().clone().into_values()
+    });
+    for (color, expected) in [("red", 1), ("black", 0), ("red", 1)] {
+        script.put("a", color);
+        script.end_list(&informer).await;
+        assert_eq!(by_color.get("red").count(), expected, "{color}");
+    }
+}
