@@ -10,9 +10,10 @@ use crate::state::State;
 use crate::transaction::{Commit, Write};
 use crate::{Revision, StorageError};
 
-/// How long concurrent writers are given to join the next batch. On a fast disk batches would otherwise stay tiny,
-/// and each costs a sync and two thread wake-ups. A lone writer never waits.
-const GATHERING: Duration = Duration::from_micros(500);
+/// How long concurrent writers are given to join the next batch, for each that was in the last. On a fast disk batches
+/// would otherwise stay tiny, and each costs a sync and two thread wake-ups. A lone writer never waits.
+const GATHERING: Duration = Duration::from_micros(125);
+const LONGEST_GATHERING: Duration = Duration::from_millis(1);
 
 /// Makes commits durable.
 pub(crate) trait Backend: Send + 'static {
@@ -49,7 +50,7 @@ impl Pipeline {
                 waiter.send(outcome.clone()).ok();
             }
             if commits.len() > 1 {
-                thread::sleep(GATHERING);
+                thread::sleep(LONGEST_GATHERING.min(GATHERING * commits.len() as u32));
             }
         }
     }

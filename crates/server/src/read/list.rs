@@ -38,8 +38,10 @@ pub(super) fn next_batch(records: &mut impl Iterator<Item = Record>) -> (Vec<Obj
         && let Some(record) = records.next()
     {
         size += record.bytes().len();
-        batch.push(record.into());
+        batch.push(Object::from(record));
     }
+    // The first bytes of each are rarely in cache, and a loop this tight fetches them all at once.
+    std::hint::black_box(batch.iter().filter_map(|object| object.bytes().first()).max());
     (batch, size)
 }
 
