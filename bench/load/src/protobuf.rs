@@ -1,4 +1,6 @@
-//! As much of Kubernetes' protobuf as it takes to send Pods and check them.
+//! As much of Kubernetes' protobuf as it takes to send Pods and check replies.
+
+use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -74,6 +76,11 @@ pub fn pod_body(pod: &Value, template: &[u8]) -> Result<Vec<u8>> {
     }
     let message = [field(1, &metadata), field(2, first(message(template)?, 2)?)].concat();
     Ok([MAGIC, &field(1, &pair("v1", "Pod")), &field(2, &message)].concat())
+}
+
+/// The paths in an OpenAPI v2 document.
+pub fn openapi_paths(document: &[u8]) -> Result<HashSet<&str>> {
+    repeated(first(document, 8)?, 2)?.into_iter().map(|path| text(path, 1)).collect()
 }
 
 /// A length-delimited field, whose `tag` is below 16.

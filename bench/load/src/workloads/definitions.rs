@@ -1,8 +1,10 @@
 //! Discovery and OpenAPI with 500 CRDs.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
+use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -12,9 +14,11 @@ use crate::check::{contains, elements};
 use crate::meter::Report;
 use crate::objects::DEFINITIONS;
 use crate::objects::gadget::{Gadget, PER_GROUP};
+use crate::protobuf;
 use crate::run::Run;
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+const OPENAPI_PROTOBUF: &str = "application/com.github.proto-openapi.spec.v2@v1.0+protobuf";
 
 fn gadgets(run: &Run) -> Vec<Gadget> {
     (0..run.scaled(500)).map(|index| Gadget { seed: run.seed, index }).collect()
@@ -55,6 +59,18 @@ pub async fn discovery_by_group(run: &Run) -> Result<Report> {
 
 pub async fn openapi_v2(run: &Run) -> Result<Report> {
     read(run, Call::get("/openapi/v2"), 10, check_openapi).await
+}
+
+pub async fn openapi_v2_protobuf(run: &Run) -> Result<Report> {
+    let call = Call::get("/openapi/v2").accept(OPENAPI_PROTOBUF).header("accept-encoding", "gzip");
+    read(run, call, 20, |body, gadgets| {
+        let mut document = Vec::new();
+        GzDecoder::new(body).read_to_end(&mut document)?;
+        let paths = protobuf::openapi_paths(&document)?;
+        ensure!(gadgets.iter().all(|gadget| paths.contains(&*gadget.path("{namespace}"))), "a CRD has no path");
+        Ok(())
+    })
+    .await
 }
 
 pub async fn openapi_v2_changed(run: &Run) -> Result<Report> {

@@ -52,7 +52,7 @@ pub async fn apply(run: &Run) -> Result<Report> {
     for (output, outcome) in outputs.iter().zip(["created", "configured", "configured"]) {
         ensure!(output.lines().filter(|line| line.ends_with(outcome)).count() == count, "kubectl said {output}");
     }
-    let stored = run.client.send(&Call::get(&deployments_path(&namespace))).await?.json(200)?;
+    let stored = run.client.another().await?.send(&Call::get(&deployments_path(&namespace))).await?.json(200)?;
     let as_listed = |object: Value| json!({"metadata": object["metadata"], "spec": object["spec"]});
     check::listed(elements(&stored["items"]), &Vec::from_iter(revision(files.len() - 1).into_iter().map(as_listed)))?;
     Ok(report.sized(count))

@@ -28,6 +28,8 @@ pub async fn perform(run: &mut Run, name: &str) -> Result<Report> {
     if let Some(first) = prerequisite(name).filter(|first| run.times(first) == 0) {
         Box::pin(perform(run, first)).await?;
     }
+    // kube-apiserver closes a connection after 90 s without a request, which checks can take on a busy machine.
+    run.client = run.client.another().await?;
     run.history.push(name.into());
     match name {
         "idle" | "loaded" => lifecycle::rest(run).await,
@@ -77,6 +79,7 @@ pub async fn perform(run: &mut Run, name: &str) -> Result<Report> {
         "discovery-groups" => definitions::discovery_by_group(run).await,
         "discovery-changed" => definitions::discovery_changed(run).await,
         "openapi-v2" => definitions::openapi_v2(run).await,
+        "openapi-v2-proto" => definitions::openapi_v2_protobuf(run).await,
         "openapi-v2-changed" => definitions::openapi_v2_changed(run).await,
         "openapi-v3" => definitions::openapi_v3(run).await,
         "openapi-v3-changed" => definitions::openapi_v3_changed(run).await,
