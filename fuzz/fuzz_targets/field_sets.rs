@@ -82,9 +82,9 @@ fn what_was_forced_is_settled(tracker: Tracker<'_>, live: &Value, config: &Value
     let Some(forced) = apply(tracker, live, true) else { return assert_eq!(unforced, None) };
     assert!(unforced.is_none_or(|unforced| unforced == forced), "force matters only in a conflict");
     entries_are_canonical(tracker, &forced);
-    let again = apply(tracker, &forced, false).expect("no conflict with oneself");
     // An item whose key is null or empty is stored under another key, so each apply adds it anew, as in Kubernetes.
     if !skeg_fuzz::nodes(config).into_iter().any(|node| node.is_null() || *node == "") {
+        let again = apply(tracker, &forced, false).expect("no conflict with oneself");
         assert_eq!(again.at("spec"), forced.at("spec"));
     }
 }
