@@ -28,8 +28,9 @@ pub(crate) struct New {
 pub(crate) fn run(New { name: folder, group, kind, sdk }: New) -> Result<()> {
     let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned();
     let files = Project { name, group, kind, sdk: source(sdk)? }.files()?;
-    // This fails if anything has that name, so nothing is ever overwritten.
-    fs::create_dir(&folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    // The last step fails if anything has that name, so nothing is ever overwritten.
+    let made = folder.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::create_dir(&folder));
+    made.with_context(|| format!("cannot make the folder {}", folder.display()))?;
     for (file, content) in files {
         let path = folder.join(file);
         let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, content));

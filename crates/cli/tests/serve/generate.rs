@@ -51,16 +51,17 @@ fn an_error_names_its_file() {
 #[test]
 fn a_new_project_is_made_whole_or_not_at_all_and_never_over_another() {
     let (sandbox, checkout) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
-    let new =
-        |kind, sdk| outcome(&mut sandbox.skeg(&["new", "net", "--group=example.com", "--kind", kind, "--sdk", sdk]));
+    let new = |kind, sdk| {
+        outcome(&mut sandbox.skeg(&["new", "ops/net", "--group=example.com", "--kind", kind, "--sdk", sdk]))
+    };
     assert!(new("net", checkout).unwrap_err().contains("not a valid kind"));
     assert!(new("Net", ".").unwrap_err().contains("neither a checkout of skeg nor a URL"));
-    assert!(!sandbox.path("net").exists());
+    assert!(!sandbox.path("ops").exists());
 
     new("Net", checkout).unwrap();
     let sdk = fs::canonicalize(format!("{checkout}/crates/skeg")).unwrap();
-    let read = |file| fs::read_to_string(sandbox.path("net").join(file)).unwrap();
+    let read = |file| fs::read_to_string(sandbox.path("ops/net").join(file)).unwrap();
     assert!(read("Cargo.toml").contains(&format!("skeg = {{ path = {sdk:?} }}")));
-    assert!(new("Other", checkout).unwrap_err().contains("cannot make the folder net: File exists"));
+    assert!(new("Other", checkout).unwrap_err().contains("cannot make the folder ops/net: File exists"));
     assert!(read("src/api.rs").contains("NetSpec"));
 }

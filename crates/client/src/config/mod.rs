@@ -65,7 +65,7 @@ pub enum Trust {
 #[non_exhaustive]
 pub enum ConfigError {
     /// There is no kubeconfig, and this is not a Pod.
-    #[error("no cluster is configured: set KUBECONFIG, create ~/.kube/config, or run in a Pod")]
+    #[error("no cluster is configured: set KUBECONFIG to a file that exists, create ~/.kube/config, or run in a Pod")]
     Missing,
     /// A file cannot be read.
     #[error("cannot read {path:?}: {error}")]
