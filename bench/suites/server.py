@@ -34,7 +34,7 @@ class Result:
     start_ms: float
 
     def costs(self) -> dict[str, float]:
-        memory = {f"Resident memory, MiB: {when.lower()}": size for when, size in self.memory_mib.items()}
+        memory = {f"{when}, resident MiB": size for when, size in self.memory_mib.items()}
         return {"From start to the first write, ms": self.start_ms, **memory}
 
 
