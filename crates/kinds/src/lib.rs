@@ -81,7 +81,7 @@ mod testing;
 pub use catalog::builtin;
 pub use certificates::requests_group;
 pub use devices::admin::{ADMIN_ACCESS_LABEL, admin_access_error};
-pub use engine::age;
+pub use engine::{UNSHOWN, age};
 use meta::{Finalizers, Naming, validate_metadata};
 pub use pod::resources::{amount, pod_amounts};
 pub use resource::{Column, Policy, Resource, Rules, ScalePaths, Selectable, StoredAs, Write};

@@ -4,16 +4,30 @@ use skeg_core::{Map, Str, Value};
 
 use super::{Body, Header, Packed, Parts, RESOURCE_VERSION, ROOM};
 use crate::decoded::Allowance;
-use crate::protobuf::{ITEMS, METADATA, WireError, envelope, transcoder, tree, wire};
+use crate::protobuf::reader::Message;
+use crate::protobuf::{ITEMS, METADATA, WireError, envelope, outline, transcoder, tree, wire};
 use crate::{DecodeError, json};
 
 impl<'a> Packed<'a> {
     /// The object as a conformed tree.
     pub fn unpack(self, header: Header<'_>) -> Result<Value, DecodeError> {
+        self.tree(header, |message, all| tree::gather(message, all, &mut Allowance::unlimited()))
+    }
+
+    /// The same without the fields of built-in types that have one of the `skipped` names, however deep they are.
+    pub fn unpack_except(self, header: Header<'_>, skipped: &[&str]) -> Result<Value, DecodeError> {
+        self.tree(header, |message, all| outline::gather(message, all, skipped))
+    }
+
+    fn tree(
+        self,
+        header: Header<'_>,
+        gather: impl Fn(Message<'_>, &mut Vec<(Str, Value)>) -> Result<(), DecodeError>,
+    ) -> Result<Value, DecodeError> {
         let parts = self.parts()?;
         let (mut metadata, mut object) = (Vec::with_capacity(12), Vec::with_capacity(5));
         for half in parts.metadata_halves() {
-            tree::gather(half, &mut metadata, &mut Allowance::unlimited())?;
+            gather(half, &mut metadata)?;
         }
         if header.revision != 0 {
             metadata.push((Str::const_new("resourceVersion"), itoa::Buffer::new().format(header.revision).into()));
@@ -23,7 +37,7 @@ impl<'a> Packed<'a> {
         }
         object.push((Str::const_new("metadata"), Map::from(metadata).into()));
         match self.body {
-            Body::Fields(fields) => tree::gather(parts.body(fields), &mut object, &mut Allowance::unlimited())?,
+            Body::Fields(fields) => gather(parts.body(fields), &mut object)?,
             Body::Json => object.extend(std::mem::take(
                 json::read_embedded(parts.json()?, ROOM, &mut Allowance::unlimited())?.make_map(),
             )),

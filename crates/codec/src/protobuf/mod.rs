@@ -1,11 +1,12 @@
 //! Kubernetes' protobuf, for any type of the built-in table.
 //!
 //! `wire` knows the encoding, `reader` and `writer` how JSON's view of a type maps onto it, and `tree`,
-//! `transcoder` and `typed` are uses of the one reader.
+//! `outline`, `transcoder` and `typed` are uses of the one reader.
 
 pub mod framing;
 
 pub(crate) mod envelope;
+pub(crate) mod outline;
 pub(crate) mod reader;
 pub(crate) mod transcoder;
 pub(crate) mod tree;

@@ -36,6 +36,16 @@ fn the_type_and_revision_come_from_the_header_alone() {
 }
 
 #[test]
+fn fields_can_be_left_packed_at_any_depth() {
+    let (schema, mut outline) = (schema("core.v1.Pod"), pod());
+    let layout = Layout::Builtin(&schema);
+    let bytes = pack(&outline, layout, "");
+    assert!(outline.remove("metadata.managedFields").is_some());
+    assert!(outline.make_at("spec.containers").items_mut()[0].remove("resources").is_some());
+    assert_eq!(Packed::new(&bytes, layout).unpack_except(POD, &["managedFields", "resources"]).unwrap(), outline);
+}
+
+#[test]
 fn json_has_the_member_order_of_kubernetes() {
     let object = value!({"data": {"a": "1"}, "metadata": {"generation": 2, "name": "a", "uid": "u"}});
     let (schema, mut json) = (schema("core.v1.ConfigMap"), b"[".to_vec());

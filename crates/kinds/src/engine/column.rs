@@ -15,6 +15,22 @@ pub(crate) const NONE: &str = "<none>";
 /// What a cell shows for an optional field that is not set.
 pub(crate) const UNSET: &str = "<unset>";
 
+/// Bulky fields that no column of a built-in kind reads, at whatever depth. A row is the same without them.
+pub const UNSHOWN: &[&str] = &[
+    "affinity",
+    "args",
+    "command",
+    "env",
+    "livenessProbe",
+    "managedFields",
+    "readinessProbe",
+    "schema",
+    "securityContext",
+    "tolerations",
+    "volumeMounts",
+    "volumes",
+];
+
 /// One column, with the way to its cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Column {

@@ -13,8 +13,8 @@ mod strategy;
 #[cfg(test)]
 mod tests;
 
-pub use column::age;
 pub(crate) use column::{Column, NONE, UNSET, class_name, duration, joined};
+pub use column::{UNSHOWN, age};
 pub(crate) use converted::{conformed, schema_of};
 pub(crate) use cursor::{Cursor, Walk};
 pub(crate) use kind::{Declarations, Kind, Subresource};

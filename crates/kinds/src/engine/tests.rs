@@ -114,8 +114,20 @@ fn arbitrary_objects_default_once_and_for_all_and_never_panic() {
             }
             let row = resource.rules.row(&object, Timestamp::UNIX_EPOCH);
             assert!(row["cells"].items().len() >= resource.rules.columns().len());
+            assert_eq!(resource.rules.row(&without_unshown(&object), Timestamp::UNIX_EPOCH), row);
             old = Some(object);
         }
+    }
+}
+
+fn without_unshown(value: &Value) -> Value {
+    match value {
+        Value::List(items) => items.iter().map(without_unshown).collect(),
+        Value::Map(_) => {
+            let shown = value.members().iter().filter(|(name, _)| !crate::UNSHOWN.contains(&name.as_str()));
+            Value::Map(shown.map(|(name, member)| (name.clone(), without_unshown(member))).collect())
+        }
+        other => other.clone(),
     }
 }
 

@@ -5,6 +5,7 @@ use skeg_codec::{Header, json};
 use skeg_core::field::FieldError;
 use skeg_core::time::Timestamp;
 use skeg_core::{Status, Str, Value, map};
+use skeg_kinds::UNSHOWN;
 
 use super::Presenter;
 use crate::Result;
@@ -59,7 +60,9 @@ pub(super) fn write_row(presenter: &Presenter, object: &Object, out: &mut Vec<u8
     let packed = presenter.packed(object);
     let whole = Header { type_meta: Some(presenter.type_meta()), revision: object.revision.0 };
     let partial = Header { type_meta: Some((presenter.accepted.meta_version, "PartialObjectMetadata")), ..whole };
-    json::write(&presenter.served.rules.row(&packed.unpack(whole).map_err(Status::internal)?, Timestamp::now()), out);
+    // A CRD's columns may show any field.
+    let tree = if presenter.served.is_custom() { packed.unpack(whole) } else { packed.unpack_except(whole, UNSHOWN) };
+    json::write(&presenter.served.rules.row(&tree.map_err(Status::internal)?, Timestamp::now()), out);
     out.pop();
     out.extend_from_slice(br#","object":"#);
     match presenter.row_object {
