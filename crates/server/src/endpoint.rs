@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
 use skeg_codec::Format;
 use skeg_core::{Str, Url, Value};
 use skeg_store::{Key, Store};
@@ -49,14 +50,15 @@ impl Endpoint {
     }
 
     /// Posts `review`, and returns the reply or says why there is none.
-    pub(crate) async fn call(&self, review: &Value, timeout: Duration) -> Result<Value, String> {
+    pub(crate) async fn call(&self, review: &impl Serialize, timeout: Duration) -> Result<Value, String> {
         let client = self.client.get_or_init(|| self.make_client()).as_ref()?;
         let host = match &self.host {
             Host::Fixed(host) => host,
             Host::Service(service) => &service.resolve()?,
         };
         let url = format!("https://{host}{}?timeout={}s", self.path, timeout.as_secs());
-        let reply = client.post(&url, "application/json", review.to_string().into(), timeout, MAX_REPLY).await;
+        let body = serde_json::to_vec(review).map_err(|error| error.to_string())?;
+        let reply = client.post(&url, "application/json", body.into(), timeout, MAX_REPLY).await;
         let (code, body) = reply.map_err(|error| match error {
             // The words that people search for.
             RequestError::Timeout(_) => format!("Post {url:?}: context deadline exceeded"),

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
 use skeg_codec::Format;
 use skeg_core::{Value, map};
 
@@ -9,6 +10,25 @@ use super::{Phase, Webhook};
 use crate::admission::view::View;
 
 const KIND: &str = "AdmissionReview";
+
+/// It borrows the objects, which are most of it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Review<'a> {
+    api_version: String,
+    kind: &'static str,
+    request: Question<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Question<'a> {
+    uid: String,
+    #[serde(flatten)]
+    description: &'a Value,
+    object: &'a Value,
+    old_object: &'a Value,
+}
 
 pub(super) struct Answer {
     pub(super) response: Value,
@@ -18,12 +38,9 @@ pub(super) struct Answer {
 
 /// An error is a failure of the webhook, not its verdict.
 pub(super) async fn ask(webhook: &Webhook, view: &View<'_>, phase: Phase) -> Result<Answer, String> {
-    let mut request = view.request.clone();
-    request.make_map().insert("object", &*view.object);
-    request.make_map().insert("oldObject", &*view.old);
-    request.set("uid", uuid::Uuid::new_v4().to_string());
-    let api_version = format!("admission.k8s.io/{}", webhook.review_version);
-    let review = map! {"apiVersion": api_version, "kind": KIND, "request": request};
+    let uid = uuid::Uuid::new_v4().to_string();
+    let request = Question { uid, description: &view.request, object: &view.object, old_object: &view.old };
+    let review = Review { api_version: format!("admission.k8s.io/{}", webhook.review_version), kind: KIND, request };
 
     let reply = webhook.endpoint.call(&review, webhook.timeout).await;
     let mut reply = reply.map_err(|why| format!("failed to call webhook: {why}"))?;
@@ -56,12 +73,12 @@ fn check_form(response: &Value) -> Result<(), String> {
 }
 
 /// The demands that v1 added to v1beta1.
-fn check_v1(review: &Value, reply: &Value, phase: Phase) -> Result<(), String> {
-    let (response, uid) = (&reply["response"], review.at("request.uid"));
-    if response["uid"] != *uid {
-        return Err(format!("expected response.uid={uid}, got {:?}", response["uid"].text()));
+fn check_v1(review: &Review<'_>, reply: &Value, phase: Phase) -> Result<(), String> {
+    let (response, uid) = (&reply["response"], &*review.request.uid);
+    if response["uid"] != uid {
+        return Err(format!("expected response.uid={uid:?}, got {:?}", response["uid"].text()));
     }
-    let (expected, api_version, kind) = (review.api_version(), reply.api_version(), reply.kind());
+    let (expected, api_version, kind) = (&*review.api_version, reply.api_version(), reply.kind());
     if api_version != expected || kind != KIND {
         return Err(format!("expected webhook response of {expected}, Kind={KIND}, got {api_version}, Kind={kind}"));
     }
