@@ -8,12 +8,11 @@ use crate::admission::Chain;
 use crate::cache::Cache;
 use crate::load::Load;
 use crate::metrics::Metrics;
-use crate::read::FrameKey;
+use crate::read::{Conversions, FrameKey};
 use crate::registry::Registry;
 use crate::services::ServiceRanges;
 
 const FRAME_BUDGET: usize = 4 << 20;
-const DOCUMENT_BUDGET: usize = 16 << 20;
 
 /// The state that all requests and controllers share.
 pub(crate) struct Cluster {
@@ -30,8 +29,7 @@ pub(crate) struct Cluster {
     pub(crate) own_user: User,
     /// Watch events as sent, so that each is encoded once however many watch it.
     pub(crate) frames: Cache<FrameKey>,
-    /// OpenAPI documents, by their ETag.
-    pub(crate) documents: Cache<u64>,
+    pub(crate) conversions: Conversions,
 }
 
 impl Cluster {
@@ -49,7 +47,7 @@ impl Cluster {
             service_ranges,
             own_user: User { name: "system:apiserver".into(), groups: vec![MASTERS.into()], ..User::default() },
             frames: Cache::new(FRAME_BUDGET),
-            documents: Cache::new(DOCUMENT_BUDGET),
+            conversions: Conversions::new(),
         }
     }
 }

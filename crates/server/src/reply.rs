@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
 use bytes::Bytes;
@@ -40,10 +40,23 @@ pub(crate) struct Reply {
 
 pub(crate) enum Content {
     Whole(Bytes),
+    Kept(Arc<Kept>),
     /// Too large to hold at once.
     Chunks(Streamed<Bytes>),
     /// Sent as they happen, so never held back for compression.
     Events(Streamed<Bytes>),
+}
+
+/// A body that many answers share, and that is compressed once for all of them.
+pub(crate) struct Kept {
+    plain: Bytes,
+    gzipped: OnceLock<Bytes>,
+}
+
+impl Kept {
+    pub(crate) fn new(body: Vec<u8>) -> Arc<Self> {
+        Arc::new(Self { plain: body.into_boxed_slice().into(), gzipped: OnceLock::new() })
+    }
 }
 
 impl Reply {
@@ -118,6 +131,7 @@ impl Reply {
     pub(crate) async fn gather(&mut self) -> Result<Bytes> {
         let whole = match &mut self.content {
             Content::Whole(body) => return Ok(body.clone()),
+            Content::Kept(kept) => return Ok(kept.plain.clone()),
             Content::Events(_) => return Ok(Bytes::new()),
             Content::Chunks(chunks) => Bytes::from(chunks.try_collect::<Vec<_>>().await?.concat()),
         };
@@ -145,6 +159,7 @@ impl Reply {
         }
         let large = match &self.content {
             Content::Whole(body) => body.len() > GZIP_THRESHOLD,
+            Content::Kept(kept) => kept.plain.len() > GZIP_THRESHOLD,
             Content::Chunks(_) => true,
             Content::Events(_) => false,
         };
@@ -158,9 +173,12 @@ impl Reply {
             let chunks = if let Some(deadline) = self.deadline { until(deadline, chunks) } else { chunks };
             Either::Right(StreamBody::new(chunks.map_ok(Frame::data).boxed()))
         };
+        let whole = |body| Either::Left(Full::new(body));
         let mut response = Response::new(match self.content {
-            Content::Whole(body) if compress => Either::Left(Full::new(gzip_whole(&body))),
-            Content::Whole(body) => Either::Left(Full::new(body)),
+            Content::Whole(body) if compress => whole(gzip_whole(&body)),
+            Content::Whole(body) => whole(body),
+            Content::Kept(kept) if compress => whole(kept.gzipped.get_or_init(|| gzip_whole(&kept.plain)).clone()),
+            Content::Kept(kept) => whole(kept.plain.clone()),
             Content::Chunks(chunks) | Content::Events(chunks) => streamed(chunks),
         });
         *response.status_mut() = StatusCode::from_u16(self.code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);

@@ -1,17 +1,22 @@
 //! Aggregated discovery: every group and resource in one document.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use skeg_core::{GroupVersionKind, Value, map};
 
 use super::{digest, omitting, unless_cached};
-use crate::registry::{Group, GroupVersion, Served};
-use crate::reply::Reply;
+use crate::registry::{Group, GroupVersion, Served, Tagged};
+use crate::reply::{Content, Kept, Reply};
 use crate::request::Request;
 
 const MEDIA_TYPE: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
-pub(super) fn reply(request: &Request, groups: &[Arc<Group>]) -> Reply {
+pub(super) fn reply(request: &Request, groups: &[Arc<Group>], kept: &OnceLock<Tagged>) -> Reply {
+    let (body, digest) = kept.get_or_init(|| encode(groups));
+    unless_cached(request, *digest, || Reply::new(MEDIA_TYPE, Content::Kept(body.clone())))
+}
+
+fn encode(groups: &[Arc<Group>]) -> Tagged {
     let document = map! {
         "apiVersion": "apidiscovery.k8s.io/v2",
         "items": Value::from_iter(groups.iter().map(Arc::as_ref).map(group)),
@@ -19,7 +24,8 @@ pub(super) fn reply(request: &Request, groups: &[Arc<Group>]) -> Reply {
         "metadata": map! {},
     };
     let body = document.to_string();
-    unless_cached(request, digest(&body), || Reply::whole(MEDIA_TYPE, body))
+    let digest = digest(&body);
+    (Kept::new(body.into()), digest)
 }
 
 fn group(group: &Group) -> Value {

@@ -22,7 +22,7 @@ pub const KUBERNETES_VERSION: &str = "1.34.3";
 /// Nothing comes back for a path that is none of these.
 pub(crate) fn answer(cluster: &Cluster, request: &Request, path: &str) -> Option<Result<Reply>> {
     let catalog = cluster.registry.catalog();
-    let (core, named) = catalog.groups.split_at(1);
+    let ((core, named), kept) = (catalog.groups.split_at(1), &catalog.documents);
     let wants_aggregated = || {
         let accepted = request.negotiate(|accepted| match accepted.view {
             View::Discovery => accepted.format == Format::Json,
@@ -35,8 +35,8 @@ pub(crate) fn answer(cluster: &Cluster, request: &Request, path: &str) -> Option
         ["version"] => version(),
         [".well-known", "openid-configuration"] => return accounts::openid_configuration(&cluster.issuer, request),
         ["openid", "v1", "jwks"] => return accounts::key_set(&cluster.issuer),
-        ["api"] if wants_aggregated() => return Some(Ok(aggregated::reply(request, core))),
-        ["apis"] if wants_aggregated() => return Some(Ok(aggregated::reply(request, named))),
+        ["api"] if wants_aggregated() => return Some(Ok(aggregated::reply(request, core, &kept.core_discovery))),
+        ["apis"] if wants_aggregated() => return Some(Ok(aggregated::reply(request, named, &kept.named_discovery))),
         ["api"] => groups::core_versions(request),
         ["apis"] => groups::list(named),
         ["apis", group] => groups::group(catalog.group(group)?),

@@ -1,5 +1,7 @@
 //! `/openapi/v2` and `/openapi/v3`. A document is built when it is first asked for.
 
+use std::sync::{Arc, OnceLock};
+
 use http::header;
 use serde::Deserialize;
 use skeg_core::{Map, Str, Value, map};
@@ -8,11 +10,22 @@ use skeg_schema::openapi::{self, Published};
 use super::{digest, unless_cached};
 use crate::cluster::Cluster;
 use crate::registry::{Catalog, DEFINITIONS, GroupVersion, Served};
-use crate::reply::Reply;
+use crate::reply::{Content, Kept, Reply};
 use crate::request::Request;
 
-const JSON: &str = "application/json";
-const V2_PROTOBUF: &str = "application/com.github.proto-openapi.spec.v2.v1.0+protobuf";
+struct Flavour {
+    name: &'static str,
+    media_type: &'static str,
+    build: fn(&[Published<'_>]) -> Vec<u8>,
+}
+
+const V2: Flavour = Flavour { name: "v2", media_type: "application/json", build: openapi::v2 };
+const V2_PROTOBUF: Flavour = Flavour {
+    name: "v2 protobuf",
+    media_type: "application/com.github.proto-openapi.spec.v2.v1.0+protobuf",
+    build: openapi::v2_protobuf,
+};
+const V3: Flavour = Flavour { name: "v3", build: openapi::v3, ..V2 };
 
 pub(super) fn answer(cluster: &Cluster, catalog: &Catalog, request: &Request, path: &[&str]) -> Option<Reply> {
     match *path {
@@ -20,8 +33,8 @@ pub(super) fn answer(cluster: &Cluster, catalog: &Catalog, request: &Request, pa
             let served = Vec::from_iter(catalog.group_versions().flat_map(|served| served.resources.iter().cloned()));
             // Clients spell this media type with a dot or with an at sign.
             Some(match request.header(header::ACCEPT).is_some_and(|accept| accept.contains("proto-openapi.spec.v2")) {
-                true => document(cluster, request, &served, "v2 protobuf", V2_PROTOBUF, openapi::v2_protobuf),
-                false => document(cluster, request, &served, "v2", JSON, openapi::v2),
+                true => document(cluster, request, &served, &V2_PROTOBUF, &catalog.documents.openapi_protobuf),
+                false => document(cluster, request, &served, &V2, &catalog.documents.openapi_json),
             })
         }
         ["v3"] => {
@@ -37,7 +50,7 @@ pub(super) fn answer(cluster: &Cluster, catalog: &Catalog, request: &Request, pa
 
 /// An address with the hash of its content, which a client may cache for ever.
 fn address(served: &GroupVersion) -> String {
-    format!("/openapi/v3/{}?hash={:016X}", served.path(), fingerprint(&served.resources, "v3"))
+    format!("/openapi/v3/{}?hash={:016X}", served.path(), fingerprint(&served.resources, &V3))
 }
 
 fn v3(cluster: &Cluster, request: &Request, served: &GroupVersion) -> Reply {
@@ -45,7 +58,7 @@ fn v3(cluster: &Cluster, request: &Request, served: &GroupVersion) -> Reply {
     struct Cached {
         hash: Option<Str>,
     }
-    let full = || document(cluster, request, &served.resources, "v3", JSON, openapi::v3);
+    let full = || document(cluster, request, &served.resources, &V3, &served.openapi);
     match request.query::<Cached>().unwrap_or_default().hash {
         None => full(),
         Some(hash) if address(served).ends_with(&format!("={hash}")) => {
@@ -55,31 +68,30 @@ fn v3(cluster: &Cluster, request: &Request, served: &GroupVersion) -> Reply {
     }
 }
 
-fn fingerprint(resources: &[Served], flavour: &str) -> u64 {
+fn fingerprint(resources: &[Served], flavour: &Flavour) -> u64 {
     let identities = resources.iter().map(|served| {
         (&served.api.gvk, &served.api.plural, served.collection.definition.as_ref().map(|definition| &definition.stamp))
     });
-    digest((flavour, Vec::from_iter(identities)))
+    digest((flavour.name, Vec::from_iter(identities)))
 }
 
 fn document(
     cluster: &Cluster,
     request: &Request,
     resources: &[Served],
-    flavour: &str,
-    media_type: &'static str,
-    build: fn(&[Published<'_>]) -> Vec<u8>,
+    flavour: &Flavour,
+    kept: &OnceLock<Arc<Kept>>,
 ) -> Reply {
-    let key = fingerprint(resources, flavour);
     let build = || {
         let schemas = Vec::from_iter(resources.iter().map(|served| custom_schema(cluster, served)));
         let published = resources
             .iter()
             .zip(&schemas)
             .map(|(served, schema)| Published { api: &served.api, custom: schema.as_ref() });
-        cluster.documents.insert(key, build(&Vec::from_iter(published)))
+        Kept::new((flavour.build)(&Vec::from_iter(published)))
     };
-    unless_cached(request, key, || Reply::whole(media_type, cluster.documents.get(&key).unwrap_or_else(build)))
+    let full = || Reply::new(flavour.media_type, Content::Kept(kept.get_or_init(build).clone()));
+    unless_cached(request, fingerprint(resources, flavour), full)
 }
 
 /// The schema as its CRD has it. The compiled one has lost the descriptions.

@@ -1,5 +1,6 @@
 //! Get, list and watch: stored bytes are selected and sent, and become a tree only for a Table or a conversion.
 
+mod conversions;
 mod events;
 mod list;
 mod page;
@@ -14,6 +15,7 @@ use std::time::Duration;
 use skeg_core::{Cause, Reason, Status};
 use skeg_store::{ReadError, Revision, Store};
 
+pub(crate) use conversions::Conversions;
 pub(crate) use events::FrameKey;
 pub(crate) use list::respond as respond_with_list;
 pub(crate) use page::{Page, read as read_page};
@@ -39,7 +41,8 @@ pub(crate) async fn get(cluster: &Cluster, request: &Request, served: &Served, t
 }
 
 pub(crate) async fn list(cluster: &Cluster, request: &Request, served: &Served, target: &Target<'_>) -> Result<Reply> {
-    let presenter = Presenter::new(request, served, Subject::List)?;
+    let mut presenter = Presenter::new(request, served, Subject::List)?;
+    presenter.conversions = Some(cluster.conversions.clone());
     let options = ListOptions::for_list(request)?;
     match page::read(cluster, served, target, &options).await {
         Ok(page) => list::respond(presenter, page).await,

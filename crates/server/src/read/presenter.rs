@@ -3,6 +3,7 @@
 use skeg_codec::{Accepted, Format, Header, Layout, Packed, View, json, yaml};
 use skeg_core::{Reason, Status, Value, map};
 
+use super::Conversions;
 use super::table::{self, RowObject};
 use crate::Result;
 use crate::registry::{Object, Served};
@@ -23,6 +24,7 @@ pub(crate) struct Presenter {
     pub(super) accepted: Accepted,
     pub(super) pretty: bool,
     pub(super) row_object: RowObject,
+    pub(super) conversions: Option<Conversions>,
 }
 
 impl Presenter {
@@ -42,7 +44,7 @@ impl Presenter {
         let pretty = accepted.format == Format::Json
             && subject != Subject::Events
             && (accepted.pretty || request.wants_pretty());
-        Ok(Self { served: served.clone(), accepted, pretty, row_object })
+        Ok(Self { served: served.clone(), accepted, pretty, row_object, conversions: None })
     }
 
     fn shows_metadata_only(&self) -> bool {
@@ -51,7 +53,11 @@ impl Presenter {
 
     /// Brings stored objects into the version that is shown. A webhook is not asked for mere metadata.
     pub(super) async fn present(&self, objects: &mut [Object]) -> Result<()> {
-        if self.shows_metadata_only() && self.served.is_custom() { Ok(()) } else { self.served.present(objects).await }
+        match &self.conversions {
+            _ if self.shows_metadata_only() && self.served.is_custom() => Ok(()),
+            Some(conversions) => conversions.present(&self.served, objects).await,
+            None => self.served.present(objects).await,
+        }
     }
 
     /// Answers with a stored object.

@@ -1,13 +1,14 @@
 //! The served resources by group and version, in the order of discovery.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use skeg_core::{Str, compare_versions};
 use skeg_kinds::Resource;
 use tokio_util::sync::CancellationToken;
 
 use super::{Collection, Served};
+use crate::reply::Kept;
 
 const GENERAL_CORE: [&str; 6] = ["configmaps", "events", "namespaces", "resourcequotas", "secrets", "serviceaccounts"];
 const GENERAL_GROUPS: [&str; 7] = [
@@ -29,7 +30,20 @@ pub(crate) struct Catalog {
     positions: Arc<HashMap<Str, usize>>,
     /// One version of each built-in collection, by its name in the store.
     collections: Arc<HashMap<Str, Served>>,
+    pub(crate) documents: Documents,
 }
+
+/// What describes a whole catalog. Each is built when it is first asked for, and kept until the catalog changes.
+#[derive(Clone, Default)]
+pub(crate) struct Documents {
+    pub(crate) core_discovery: OnceLock<Tagged>,
+    pub(crate) named_discovery: OnceLock<Tagged>,
+    pub(crate) openapi_json: OnceLock<Arc<Kept>>,
+    pub(crate) openapi_protobuf: OnceLock<Arc<Kept>>,
+}
+
+/// A document and the digest of its content.
+pub(crate) type Tagged = (Arc<Kept>, u64);
 
 #[derive(Clone)]
 pub(crate) struct Group {
@@ -51,8 +65,9 @@ impl Group {
         let position = versions.iter().position(|known| known.version == gvk.version).unwrap_or(versions.len());
         if position == versions.len() {
             let (version, api_version) = (gvk.version.clone(), gvk.api_version());
-            versions.push(GroupVersion { version, api_version, resources: Vec::new() });
+            versions.push(GroupVersion { version, api_version, resources: Vec::new(), openapi: OnceLock::new() });
         }
+        versions[position].openapi.take();
         &mut versions[position]
     }
 }
@@ -62,6 +77,8 @@ pub(crate) struct GroupVersion {
     pub(crate) version: Str,
     pub(crate) api_version: Str,
     pub(crate) resources: Vec<Served>,
+    /// Its OpenAPI v3 document, from when that is first asked for.
+    pub(crate) openapi: OnceLock<Arc<Kept>>,
 }
 
 impl GroupVersion {
@@ -116,6 +133,7 @@ impl Catalog {
 
     /// Makes `custom` the custom resources of the group `name`. They cannot displace anything in `builtin`.
     pub(super) fn replace_custom(&mut self, builtin: &Self, name: &str, custom: impl Iterator<Item = Served>) {
+        self.documents = Documents::default();
         let mut group = builtin.group(name).cloned().unwrap_or_else(|| Group::new(name));
         for served in custom {
             let taken = builtin.group_version(name, &served.api.gvk.version);

@@ -15,7 +15,7 @@ use skeg_store::{Key, Revision, Store};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use catalog::{Catalog, Group, GroupVersion, group_of_definition};
+pub(crate) use catalog::{Catalog, Group, GroupVersion, Tagged, group_of_definition};
 pub(crate) use collection::Collection;
 pub(crate) use object::Object;
 pub(crate) use served::Served;
@@ -70,7 +70,7 @@ impl Registry {
         let stopping = CancellationToken::new();
         let builtin = Arc::new(Catalog::builtin(&stopping));
         let offered = if workloads { builtin.clone() } else { Arc::new(builtin.without_workloads()) };
-        let (current, settled) = (RwLock::new(offered.clone()), watch::Sender::new(Revision(0)));
+        let (current, settled) = (RwLock::new(Arc::new(Catalog::clone(&offered))), watch::Sender::new(Revision(0)));
         Self { builtin, offered, current, settled, loaded: watch::Sender::default(), awaited: Notify::new(), stopping }
     }
 

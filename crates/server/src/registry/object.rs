@@ -1,3 +1,4 @@
+use bytes::Bytes;
 use skeg_store::{Record, Revision};
 
 /// An object as packed bytes, with its revision.
@@ -11,12 +12,12 @@ pub(crate) struct Object {
 #[derive(Clone)]
 enum Held {
     Stored(Record),
-    Made(Vec<u8>),
+    Made(Bytes),
 }
 
 impl Object {
-    pub(crate) fn new(bytes: Vec<u8>, revision: Revision) -> Self {
-        Self { bytes: Held::Made(bytes), revision }
+    pub(crate) fn new(bytes: impl Into<Bytes>, revision: Revision) -> Self {
+        Self { bytes: Held::Made(bytes.into()), revision }
     }
 
     /// The same object under another revision, as a deleted one is shown.

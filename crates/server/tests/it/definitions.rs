@@ -1,7 +1,10 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use skeg_core::{Value, value};
 use skeg_server::Config;
 use skeg_store::{Limits, Store};
 
+use crate::admission::mock::Mock;
 use crate::harness::{Api, names};
 
 pub(crate) const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -94,6 +97,44 @@ async fn a_new_default_is_seen_by_selectors_and_stored_by_an_empty_update() {
     let rewritten = api.patch(&format!("{WIDGETS}/a"), &value!({})).await.expect(200);
     assert_ne!(rewritten.resource_version(), created.resource_version());
     assert_eq!(api.patch(&format!("{WIDGETS}/a"), &value!({})).await.expect(200), rewritten);
+}
+
+#[tokio::test]
+async fn lists_convert_an_object_again_only_when_it_or_its_definition_changes() {
+    static CONVERTED: AtomicUsize = AtomicUsize::new(0);
+    let (api, mock) = (Api::start().await, Mock::start(convert));
+    fn convert(_: &str, request: &Value) -> Value {
+        let mut objects = request["objects"].clone();
+        objects.items_mut().iter_mut().for_each(|object| object.set("apiVersion", &request["desiredAPIVersion"]));
+        CONVERTED.fetch_add(objects.items().len(), Ordering::Relaxed);
+        value!({"result": {"status": "Success"}, "convertedObjects": objects})
+    }
+    let two_versions = |default| {
+        let mut crd = coloured(default);
+        let mut v2 = crd.at("spec.versions").items()[0].clone();
+        v2.set("name", "v2");
+        v2.set("storage", false);
+        crd.make_at("spec.versions").make_list().push(v2);
+        let config = mock.hook("convert", &value!({}))["clientConfig"].clone();
+        let webhook = value!({"clientConfig": config, "conversionReviewVersions": ["v1"]});
+        crd.set("spec.conversion", value!({"strategy": "Webhook", "webhook": webhook}));
+        crd
+    };
+    let list = async || {
+        let list = api.get(&WIDGETS.replace("v1", "v2")).await.expect(200);
+        let colours = list["items"].items().iter().map(|widget| widget.at("spec.colour").text());
+        (Vec::from_iter(colours).join(","), CONVERTED.swap(0, Ordering::Relaxed))
+    };
+
+    api.post(CRDS, &two_versions(None)).await.expect(201);
+    api.post(WIDGETS, &widget("a", value!({}))).await.expect(201);
+    api.post(WIDGETS, &widget("b", value!({"colour": "blue"}))).await.expect(201);
+    assert_eq!(list().await, (",blue".into(), 2));
+    assert_eq!(list().await, (",blue".into(), 0));
+    api.patch(&format!("{WIDGETS}/b"), &value!({"spec": {"colour": "green"}})).await.expect(200);
+    assert_eq!(list().await, (",green".into(), 1));
+    api.patch(&format!("{CRDS}/{NAME}"), &two_versions(Some("red"))).await.expect(200);
+    assert_eq!(list().await, ("red,green".into(), 2));
 }
 
 #[tokio::test]
