@@ -34,7 +34,7 @@ const CHUNK: usize = 256 << 10;
 /// A send costs several times what an event in it does. So where a resource has many watchers, each rests a moment
 /// after sending, and what happens meanwhile goes out together. An event after a quiet time is never held back.
 const REST_PER_WATCHER: Duration = Duration::from_micros(50);
-const RESTS: std::ops::RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(10);
+const RESTS: std::ops::RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(8);
 
 /// An extension of a request for a watch, made in this process: each time that the watch has sent all changes up to
 /// the revision in the channel, it says so with a bookmark.
