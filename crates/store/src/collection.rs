@@ -1,5 +1,6 @@
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
+use crate::index::Indexes;
 use crate::record::ByKey;
 use crate::subscribers::Subscribers;
 use crate::transaction::Write;
@@ -10,6 +11,7 @@ pub(crate) struct Collection {
     pub records: BTreeSet<ByKey>,
     /// The same records. A search of the tree would fetch the keys of some thirty others.
     hashed: HashSet<ByKey>,
+    pub indexes: Indexes,
     /// Every change after `floor`, oldest first.
     pub log: VecDeque<Event>,
     /// The last change that has left the log. Other collections never move it, so a quiet one does not expire.
@@ -19,8 +21,8 @@ pub(crate) struct Collection {
 
 impl Collection {
     pub(crate) fn new(floor: Revision) -> Self {
-        let (records, hashed, log, subscribers) = Default::default();
-        Self { records, hashed, log, floor, subscribers }
+        let (records, hashed, indexes, log, subscribers) = Default::default();
+        Self { records, hashed, indexes, log, floor, subscribers }
     }
 
     pub(crate) fn get(&self, key: &Key) -> Option<&Record> {
@@ -36,7 +38,9 @@ impl Collection {
             }
             Write::Delete(key) => self.hashed.take(key).and_then(|_| self.records.take(key)),
         };
-        before.map(|entry| entry.0)
+        let before = before.map(|entry| entry.0);
+        self.indexes.write(before.as_ref(), write.record(), self.records.len());
+        before
     }
 
     pub(crate) fn last_change(&self) -> Revision {

@@ -1,13 +1,17 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::ops::Bound::{self, Excluded, Included};
 use std::ops::RangeBounds;
 
+use itertools::{Either, Itertools};
+use parking_lot::{RwLock, RwLockUpgradableReadGuard};
 use skeg_core::Str;
 
 use crate::collection::Collection;
+use crate::index::{FEW, Index};
+use crate::record::ByKey;
 use crate::state::State;
-use crate::{Key, ReadError, Record, Revision, Scope};
+use crate::{Key, ReadError, Record, Revision, Scope, Sieve};
 
 /// Which part of a list is wanted. The default is all of it, as it is now.
 #[derive(Clone, Debug, Default)]
@@ -27,14 +31,33 @@ pub struct Listing {
     pub revision: Revision,
     /// In key order.
     pub records: Vec<Record>,
-    /// How many records of the scope follow the page, before filtering; but 0 if the filter keeps none of them.
+    /// How many records of the scope follow the page, sifted but not filtered; and 0 if the filter keeps none of them.
     pub remaining: usize,
 }
 
 type Range = (Bound<Key>, Bound<Key>);
 
+/// Builds the indexes that a list of `scope` would gain from. Reads go on meanwhile.
+pub(crate) fn prepare(state: &RwLock<State>, sieves: &[Sieve], scope: &Scope) {
+    for sieve in sieves.iter().filter(|sieve| unindexed(&state.read(), sieve, scope).is_some()) {
+        let state = state.upgradable_read();
+        if let Some(collection) = unindexed(&state, sieve, scope) {
+            let index = Index::new(sieve, &collection.records);
+            RwLockUpgradableReadGuard::upgrade(state).collection_mut(&scope.collection).indexes.add(sieve, index);
+        }
+    }
+}
+
+fn unindexed<'a>(state: &'a State, sieve: &Sieve, scope: &Scope) -> Option<&'a Collection> {
+    let collection = state.collections.get(&scope.collection)?;
+    let is_worth_it =
+        collection.indexes.has_room_for(sieve) && collection.records.range(scope.bounds()).nth(FEW).is_some();
+    is_worth_it.then_some(collection)
+}
+
 pub(crate) fn list(
     state: &State,
+    sieves: &[Sieve],
     scope: &Scope,
     page: Page,
     mut keep: impl FnMut(&Record) -> bool,
@@ -45,7 +68,8 @@ pub(crate) fn list(
     if let Some(collection) = state.collections.get(&scope.collection)
         && let Some(range) = range_after(scope, page.after)
     {
-        let mut records = records_at(collection, revision, range)
+        let sets = collection.indexes.find(sieves).unwrap_or_else(|| vec![&collection.records]);
+        let mut records = records_at(collection, &sets, revision, range)
             .filter(|record| scope.name.as_ref().is_none_or(|name| name == record.name()));
         listing
             .records
@@ -69,8 +93,13 @@ fn range_after(scope: &Scope, after: Option<(Str, Str)>) -> Option<Range> {
     }
 }
 
-/// The records in `range` as they were at `revision`: the live ones, with every later change undone.
-fn records_at(collection: &Collection, revision: Revision, range: Range) -> impl Iterator<Item = &Record> {
+/// The records in `range` as they were at `revision`: the live ones of `sets`, with every later change undone.
+fn records_at<'a>(
+    collection: &'a Collection,
+    sets: &[&'a BTreeSet<ByKey>],
+    revision: Revision,
+    range: Range,
+) -> impl Iterator<Item = &'a Record> {
     let mut earlier = BTreeMap::new();
     for event in collection.events_after(revision).filter(|event| range.contains(event.key())) {
         earlier.entry(event.key()).or_insert(event.before.as_ref());
@@ -78,7 +107,11 @@ fn records_at(collection: &Collection, revision: Revision, range: Range) -> impl
     let changed = !earlier.is_empty();
     let mut earlier = earlier.into_values().flatten().peekable();
     // With nothing to undo, counting the rest of a list touches no record.
-    let live = collection.records.range(range).map(|entry| &entry.0);
+    let live = match sets {
+        [only] => Either::Left(only.range(range)),
+        _ => Either::Right(sets.iter().map(|set| set.range(range.clone())).kmerge().dedup()),
+    };
+    let live = live.map(|entry| &entry.0);
     let mut unchanged = live.filter(move |record| !changed || record.revision() <= revision).peekable();
     iter::from_fn(move || {
         let next = unchanged.peek();

@@ -1,7 +1,7 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::{Key, Revision};
 
@@ -14,13 +14,12 @@ struct Contents {
     key: Key,
     revision: Revision,
     bytes: Box<[u8]>,
-    summaries: [OnceLock<u64>; 2],
 }
 
 impl Record {
     /// Copies `bytes`, because an allocator may keep a vector's spare capacity even when asked to shrink it.
     pub(crate) fn new(key: Key, revision: Revision, bytes: &[u8]) -> Self {
-        Self(Arc::new(Contents { key, revision, bytes: bytes.into(), summaries: Default::default() }))
+        Self(Arc::new(Contents { key, revision, bytes: bytes.into() }))
     }
 
     /// Where the object is kept.
@@ -46,12 +45,6 @@ impl Record {
     /// What was written.
     pub fn bytes(&self) -> &[u8] {
         &self.0.bytes
-    }
-
-    /// What `summarize` made of the bytes the first time, so that a scan need not fetch them again.
-    /// There are two slots, and a program must always pass the same function for each.
-    pub fn summary<const SLOT: usize>(&self, summarize: impl FnOnce(&[u8]) -> u64) -> u64 {
-        *self.0.summaries[SLOT].get_or_init(|| summarize(self.bytes()))
     }
 
     /// About how much memory the record takes.

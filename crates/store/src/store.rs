@@ -152,7 +152,19 @@ impl Store {
     ///
     /// `keep` runs while the store is locked for reading, so it must be quick and must not use the store.
     pub fn list(&self, scope: &Scope, page: Page, keep: impl FnMut(&Record) -> bool) -> Result<Listing, ReadError> {
-        list::list(&self.pipeline.state.read(), scope, page, keep)
+        self.list_through(&[], scope, page, keep)
+    }
+
+    /// Like [`Self::list`], for a `keep` that accepts only what each of `sieves` passes, and so need not see the rest.
+    pub fn list_through(
+        &self,
+        sieves: &[Sieve],
+        scope: &Scope,
+        page: Page,
+        keep: impl FnMut(&Record) -> bool,
+    ) -> Result<Listing, ReadError> {
+        list::prepare(&self.pipeline.state, sieves, scope);
+        list::list(&self.pipeline.state.read(), sieves, scope, page, keep)
     }
 
     /// Watches the changes in `scope` that come after the revision `after`.

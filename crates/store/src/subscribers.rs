@@ -4,23 +4,7 @@ use std::sync::Arc;
 use skeg_core::Str;
 
 use crate::watch::{Cursor, Span, Wakeups};
-use crate::{Event, Record, Scope};
-
-/// A condition on what objects hold, in a form that can be looked up: a record passes if it has a wanted tag.
-///
-/// A tag is a hash of a fact, such as a label with its value. The store does not know what it means.
-#[derive(Clone)]
-pub struct Sieve {
-    /// Names `tagger`, which is run once for all the watchers of a collection that give this name.
-    pub name: Str,
-    /// Works out the tags of a record.
-    pub tagger: Tagger,
-    /// The tags that let a record pass.
-    pub wanted: Vec<u64>,
-}
-
-/// Appends the tags of a record. It runs while the store is locked, so it must be quick and must not use the store.
-pub type Tagger = Arc<dyn Fn(&Record, &mut Vec<u64>) + Send + Sync>;
+use crate::{Event, Scope, Sieve, Tagger};
 
 /// The watchers of one collection, by what they wait for, so that a write touches only those whom it may concern.
 #[derive(Default)]

@@ -130,7 +130,7 @@ async fn handshake(tcp: TcpStream, tls: &ServerTls) -> io::Result<Stream> {
         tokio::io::copy_buf(&mut tcp, &mut tokio::io::sink()).await?;
         return Err(io::Error::other("the client does not speak TLS"));
     }
-    let mut stream = tls.acceptor.accept(tcp).await?;
+    let mut stream = tls.accept(tcp).await?;
     if is_http2(&stream) {
         // hyper would wait for the client's preface without a limit.
         stream.fill_buf().await?;

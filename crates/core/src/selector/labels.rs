@@ -69,14 +69,6 @@ impl LabelSelector {
         self.0.is_empty()
     }
 
-    /// The labels that a selected object must have, each with its one possible value.
-    pub fn required_labels(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().filter_map(|Requirement { key, test }| match test {
-            Test::Equals(value) => Some((key.as_str(), value.as_str())),
-            _ => None,
-        })
-    }
-
     /// The keys that a selected object must have, each with its possible values if they are listed.
     pub fn required_keys(&self) -> impl Iterator<Item = (&str, Option<&[Str]>)> {
         self.0.iter().filter_map(|Requirement { key, test }| match test {

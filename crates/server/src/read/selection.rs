@@ -1,8 +1,5 @@
 //! Which objects a list or a watch is about.
 
-use std::hash::{BuildHasher, Hash};
-
-use foldhash::fast::FixedState;
 use skeg_codec::{Layout, Packed};
 use skeg_core::selector::{FieldSelector, FieldTerm, LabelSelector, SelectorError};
 use skeg_core::{Status, Str};
@@ -11,22 +8,16 @@ use skeg_store::{Listing, Page, Record, Scope, Sieve, Store};
 
 use super::{sieves, unreadable};
 use crate::Result;
-use crate::registry::{Object, PODS, Served};
+use crate::registry::{Object, Served};
 use crate::request::{ListOptions, Target};
 
 /// How many objects are converted at once to find out whether they are selected.
 const BATCH: usize = 100;
-/// Every kubelet lists the Pods of its node, so a Pod has a second summary: the hash of this field.
-const NODE: &str = "spec.nodeName";
 
 pub(super) struct Selection {
     pub(super) served: Served,
     pub(super) scope: Scope,
     labels: LabelSelector,
-    /// What [`summarize`] makes of the labels that every selected object has.
-    required: u64,
-    /// The hash of the node that every selected Pod is on.
-    node: Option<u64>,
     fields: Vec<(FieldTerm, Source)>,
 }
 
@@ -41,8 +32,6 @@ impl Selection {
         let malformed = |error: SelectorError| Status::bad_request(error.to_string());
         let labels: LabelSelector = options.label_selector.parse().map_err(malformed)?;
         let fields: FieldSelector = options.field_selector.parse().map_err(malformed)?;
-        let required = summarize(labels.required_labels().map(|(key, value)| (key.as_bytes(), value.as_bytes())));
-        let node = fields.required_value(NODE).filter(|_| served.is(PODS)).map(hash);
         let mut scope = served.collection.scope(target.namespace);
         scope.name =
             Some(target.name).filter(|name| !name.is_empty()).or(fields.required_value("metadata.name")).map(Str::from);
@@ -56,7 +45,7 @@ impl Selection {
             Ok((term, source))
         };
         let fields = fields.terms.into_iter().map(with_source).collect::<Result<_>>()?;
-        Ok(Self { served: served.clone(), scope, labels, required, node, fields })
+        Ok(Self { served: served.clone(), scope, labels, fields })
     }
 
     /// Whether every object in the scope is selected.
@@ -66,13 +55,16 @@ impl Selection {
 
     /// Conditions that every selected object meets. Fields come first, since they tend to select fewer.
     pub(super) fn sieves(&self) -> Vec<Sieve> {
-        let fields = self.fields.iter().filter_map(|(term, source)| match source {
+        self.field_sieves().chain(sieves::of_labels(&self.served, &self.labels)).collect()
+    }
+
+    fn field_sieves(&self) -> impl Iterator<Item = Sieve> {
+        self.fields.iter().filter_map(|(term, source)| match source {
             Source::Content(Selectable::Path { path, absent }) if !term.negated => {
                 Some(sieves::of_field(&self.served, path, absent, &term.value))
             }
             _ => None,
-        });
-        fields.chain(sieves::of_labels(&self.served, &self.labels)).collect()
+        })
     }
 
     pub(super) async fn matches(&self, record: &Record) -> Result<bool> {
@@ -85,7 +77,8 @@ impl Selection {
     /// A page may come out shorter than its limit, so the last record that it covers is returned too.
     pub(super) async fn list(&self, store: &Store, page: Page) -> Result<(Listing, Option<Record>)> {
         let asked = page.at.unwrap_or_default();
-        let listing = store.list(&self.scope, page, |record| self.may_match(record));
+        let sieves = Vec::from_iter(self.field_sieves().chain(sieves::of_each_label(&self.served, &self.labels)));
+        let listing = store.list_through(&sieves, &self.scope, page, |record| self.may_match(record));
         let mut listing = listing.map_err(|error| unreadable(error, asked))?;
         let last = listing.records.last().cloned();
         if listing.records.iter().any(|record| self.is_undecided(record)) {
@@ -104,12 +97,6 @@ impl Selection {
     }
 
     fn may_match(&self, record: &Record) -> bool {
-        let labels = || record.summary::<0>(|bytes| summarize(self.served.peek(bytes).labels()));
-        let node =
-            || record.summary::<1>(|bytes| hash(self.served.peek(bytes).scalar(NODE).unwrap_or_default().as_str()));
-        if self.required != 0 && labels() & self.required != self.required || self.node.is_some_and(|it| it != node()) {
-            return false;
-        }
         let packed = self.served.peek(record.bytes());
         self.labels.matches(|key| packed.label(key)) && (self.is_undecided(record) || self.has_fields(record, packed))
     }
@@ -134,17 +121,6 @@ impl Selection {
             }
         })
     }
-}
-
-/// A Bloom filter of labels, with four bits for each. It rules most objects out without a look at their bytes.
-fn summarize<'a>(labels: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> u64 {
-    labels
-        .map(hash)
-        .fold(0, |summary, hash| (0..4).fold(summary, |summary, part| summary | 1 << ((hash >> (40 + 6 * part)) % 64)))
-}
-
-fn hash(value: impl Hash) -> u64 {
-    FixedState::default().hash_one(value)
 }
 
 fn unselectable(served: &Served, label: &str) -> Status {

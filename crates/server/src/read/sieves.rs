@@ -1,4 +1,5 @@
-//! Selectors in the form that the store looks watchers up by, so that a write wakes only those that may select it.
+//! Selectors in the form that the store can look up, so that a write wakes only the watchers that may select it, and a
+//! list looks only at the objects that it may select.
 
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use crate::registry::Served;
 /// The tag of a custom object whose fields cannot be judged from its stored bytes.
 const UNDECIDED: u64 = 0;
 
-/// One sieve for each label that a selected object must have.
+/// One sieve for each label that a selected object must have. They share a tagger, so any number of watchers cost one.
 pub(super) fn of_labels(served: &Served, selector: &LabelSelector) -> impl Iterator<Item = Sieve> {
     let served = served.clone();
     let tagger: Tagger = Arc::new(move |record: &Record, tags: &mut Vec<u64>| {
@@ -26,6 +27,21 @@ pub(super) fn of_labels(served: &Served, selector: &LabelSelector) -> impl Itera
             None => vec![tag(key.as_bytes())],
         };
         Sieve { name: Str::const_new("labels"), tagger: tagger.clone(), wanted }
+    })
+}
+
+/// The same with a tagger for each label, so that an index holds an object once at most.
+pub(super) fn of_each_label(served: &Served, selector: &LabelSelector) -> impl Iterator<Item = Sieve> {
+    selector.required_keys().map(|(key, values)| {
+        let (name, wanted) = match values {
+            Some(values) => (format_compact!("{key}="), values.iter().map(|value| tag(Some(value.as_str()))).collect()),
+            None => (key.into(), vec![tag(None::<&str>)]),
+        };
+        let (served, key, by_value) = (served.clone(), Str::from(key), values.is_some());
+        let tagger = move |record: &Record, tags: &mut Vec<u64>| {
+            tags.extend(served.peek(record.bytes()).label(&key).map(|value| tag(by_value.then_some(value))));
+        };
+        Sieve { name, tagger: Arc::new(tagger), wanted }
     })
 }
 
@@ -43,7 +59,7 @@ pub(super) fn of_field(served: &Served, path: &Str, absent: &'static str, value:
     Sieve { name, tagger: Arc::new(tagger), wanted }
 }
 
-/// Two facts with one tag cost a needless wake-up, and nothing else.
+/// Two facts with one tag cost a needless wake-up or look, and nothing else.
 fn tag(fact: impl Hash) -> u64 {
     FixedState::default().hash_one(fact)
 }

@@ -89,18 +89,38 @@ async fn a_revision_that_never_comes_is_a_timeout_that_clients_recognise() {
 }
 
 #[tokio::test]
-async fn an_equality_selects_exactly_its_objects_among_many_labels() {
+async fn selectors_pick_the_same_from_many_changing_objects_as_a_scan_would() {
+    const PODS: &str = "/api/v1/namespaces/default/pods";
     let (api, mut random) = (Api::start().await, fastrand::Rng::with_seed(2));
-    for index in 0..40 {
-        let labels =
-            skeg_core::Map::from_iter((0..random.u8(..30)).map(|key| (format!("k{key}"), random.u8(..3).to_string())));
-        api.post(MAPS, &value!({"metadata": {"name": format!("m{index}"), "labels": labels}})).await.expect(201);
+    let mut labels = || {
+        let label = |key| (key, ["0", "1", ""].get(random.usize(..4)).map_or(Value::Null, |value| Value::from(*value)));
+        skeg_core::Map::from_iter(["a", "b"].map(label))
+    };
+    for index in 0..250 {
+        let node = ["", "n1", "n2"][index % 3];
+        let spec = value!({"nodeName": node, "containers": [{"name": "main", "image": "app"}]});
+        api.post(PODS, &value!({"metadata": {"name": format!("p{index}")}, "spec": spec})).await.expect(201);
     }
-    let all = api.get(MAPS).await.expect(200);
-    for key in (0..12).map(|key| format!("k{key}")) {
-        let wanted =
-            all["items"].items().iter().filter(|map| map.label(&key) == Some("1") && map.label("k0") != Some("2"));
-        let selected = api.get(&format!("{MAPS}?labelSelector={key}=1,k0!=2")).await.expect(200);
-        assert_eq!(names(&selected), Vec::from_iter(wanted.map(Value::name)));
+    let cases: [(&str, fn(&Value) -> bool); 6] = [
+        ("labelSelector=a=1,b!=0", |pod| pod.label("a") == Some("1") && pod.label("b") != Some("0")),
+        ("labelSelector=a=", |pod| pod.label("a") == Some("")),
+        ("labelSelector=a", |pod| pod.label("a").is_some()),
+        ("labelSelector=b+in+(0,1)", |pod| matches!(pod.label("b"), Some("0" | "1"))),
+        ("fieldSelector=spec.nodeName=", |pod| pod.at("spec.nodeName").is_null()),
+        ("fieldSelector=spec.nodeName=n1&labelSelector=b=1", |pod| {
+            pod.at("spec.nodeName") == "n1" && pod.label("b") == Some("1")
+        }),
+    ];
+    for round in 0..3 {
+        api.delete(&format!("{PODS}/p{}", 3 * round)).await.expect(200);
+        for index in 100..200 {
+            api.patch(&format!("{PODS}/p{index}"), &value!({"metadata": {"labels": labels()}})).await.expect(200);
+        }
+        let all = api.get(PODS).await.expect(200);
+        for (query, selects) in cases {
+            let wanted = Vec::from_iter(all["items"].items().iter().filter(|pod| selects(pod)).map(Value::name));
+            assert!(!wanted.is_empty(), "{query}");
+            assert_eq!(names(&api.get(&format!("{PODS}?{query}")).await.expect(200)), wanted, "{query}");
+        }
     }
 }

@@ -6,15 +6,17 @@ mod commits;
 mod disk;
 mod encryption;
 mod etcd;
+mod indexes;
 mod lists;
 mod model;
 mod snapshots;
 mod watches;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use skeg_store::{Etcd, Event, Key, Limits, Page, Record, Revision, Scope, Store, Transaction, Watcher};
+use skeg_store::{Etcd, Event, Key, Limits, Page, Record, Revision, Scope, Sieve, Store, Transaction, Watcher};
 use skeg_test_etcd::EtcdCluster;
 
 /// Remembers only the last batch.
@@ -64,6 +66,12 @@ async fn delete(store: &Store, path: &str) -> Revision {
 
 fn all(store: &Store, path: &str) -> Vec<Record> {
     store.list(&scope(path), Page::default(), |_| true).unwrap().records
+}
+
+/// Passes the records that have one of the bytes in `wanted`.
+fn sieve(wanted: &str) -> Sieve {
+    let tagger = |record: &Record, tags: &mut Vec<u64>| tags.extend(record.bytes().iter().map(|byte| u64::from(*byte)));
+    Sieve { name: "bytes".into(), tagger: Arc::new(tagger), wanted: wanted.bytes().map(u64::from).collect() }
 }
 
 /// Every event that `watcher` has ready.

@@ -3,9 +3,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Wake, Waker};
 
-use skeg_store::{Event, Limits, ReadError, Record, Sieve, Store, Transaction, Watcher};
+use skeg_store::{Event, Limits, ReadError, Store, Transaction, Watcher};
 
-use crate::{FORGETFUL, delete, drain, key, on_each_backend, put, scope};
+use crate::{FORGETFUL, delete, drain, key, on_each_backend, put, scope, sieve};
 
 #[tokio::test]
 async fn a_watcher_gets_past_and_later_changes_with_both_sides() {
@@ -50,12 +50,6 @@ async fn a_write_wakes_only_the_watchers_that_it_concerns() {
         }
     })
     .await;
-}
-
-/// Passes the records that have one of the bytes in `wanted`.
-fn sieve(wanted: &str) -> Sieve {
-    let tagger = |record: &Record, tags: &mut Vec<u64>| tags.extend(record.bytes().iter().map(|byte| u64::from(*byte)));
-    Sieve { name: "bytes".into(), tagger: Arc::new(tagger), wanted: wanted.bytes().map(u64::from).collect() }
 }
 
 fn sifting(store: &Store, path: &str, sieves: &[&str]) -> Watcher {

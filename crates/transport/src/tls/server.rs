@@ -1,3 +1,4 @@
+use std::io;
 use std::sync::Arc;
 
 use ring::digest::{SHA256, digest};
@@ -5,10 +6,12 @@ use rustls::client::danger::HandshakeSignatureValid;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
-use rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
-use rustls::{DigitallySignedStruct, DistinguishedName, Error, ServerConfig, SignatureScheme};
+use rustls::server::{Acceptor, NoServerSessionStorage, WebPkiClientVerifier};
+use rustls::{DigitallySignedStruct, DistinguishedName, Error, NamedGroup, ServerConfig, SignatureScheme};
 use skeg_core::User;
-use tokio_rustls::TlsAcceptor;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_rustls::LazyConfigAcceptor;
+use tokio_rustls::server::TlsStream;
 
 use super::certificate::{CLIENT_AUTH, COMMON_NAME, Certificate, ORGANIZATION};
 use super::trust::Trust;
@@ -19,7 +22,10 @@ const CREDENTIAL_ID: &str = "authentication.kubernetes.io/credential-id";
 /// Who a server is, and whose client certificates name a user.
 #[derive(Clone)]
 pub struct ServerTls {
-    pub(crate) acceptor: TlsAcceptor,
+    /// rustls picks P-384 whenever a client has it. That costs Go's clients, which begin with X25519, a round trip,
+    /// and takes longer than all the rest of a handshake. So it is kept for clients that have nothing else.
+    usual: Arc<ServerConfig>,
+    p384: Arc<ServerConfig>,
     clients: Option<Arc<Clients>>,
 }
 
@@ -31,20 +37,32 @@ impl ServerTls {
 
     /// Like [`Self::new`], with a certificate that may be reloaded or renewed.
     pub fn serving(certificate: ServingCertificate, client_authorities: Option<&[u8]>) -> Result<Self, TlsError> {
-        let provider = provider();
+        let (provider, certificate) = (provider(), Arc::new(certificate));
         let clients = client_authorities.map(|pem| Clients::new(pem, &provider).map(Arc::new)).transpose()?;
-        let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        let builder = match &clients {
-            Some(clients) => builder.with_client_cert_verifier(clients.clone()),
-            None => builder.with_no_client_auth(),
+        let config = |is_p384: bool| {
+            let mut provider = CryptoProvider::clone(&provider);
+            provider.kx_groups.retain(|group| (group.name() == NamedGroup::secp384r1) == is_p384);
+            let builder = ServerConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
+            let builder = match &clients {
+                Some(clients) => builder.with_client_cert_verifier(clients.clone()),
+                None => builder.with_no_client_auth(),
+            };
+            let mut config = builder.with_cert_resolver(certificate.clone());
+            config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+            config.ignore_client_order = true;
+            // Kubernetes clients keep their connections, and do not resume sessions.
+            config.session_storage = Arc::new(NoServerSessionStorage {});
+            config.send_tls13_tickets = 0;
+            Ok::<_, TlsError>(Arc::new(config))
         };
-        let mut config = builder.with_cert_resolver(Arc::new(certificate));
-        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-        config.ignore_client_order = true;
-        // Kubernetes clients keep their connections, and do not resume sessions.
-        config.session_storage = Arc::new(NoServerSessionStorage {});
-        config.send_tls13_tickets = 0;
-        Ok(Self { acceptor: Arc::new(config).into(), clients })
+        Ok(Self { usual: config(false)?, p384: config(true)?, clients })
+    }
+
+    pub(crate) async fn accept<S: AsyncRead + AsyncWrite + Unpin>(&self, stream: S) -> io::Result<TlsStream<S>> {
+        let start = LazyConfigAcceptor::new(Acceptor::default(), stream).await?;
+        let offered = start.client_hello().named_groups().unwrap_or_default();
+        let is_usual = self.usual.crypto_provider().kx_groups.iter().any(|group| offered.contains(&group.name()));
+        start.into_stream(if is_usual { &self.usual } else { &self.p384 }.clone()).await
     }
 
     /// The user that a client's certificates name, if they are valid: the common name, in each organization.

@@ -5,9 +5,11 @@ use bytes::Bytes;
 use futures_util::future::join_all;
 use http::{Request, Version};
 use http_body_util::BodyExt;
+use rustls::crypto::SupportedKxGroup;
+use rustls::crypto::ring::kx_group::{SECP256R1, SECP384R1, X25519};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore, SupportedProtocolVersion, version};
+use rustls::{ClientConfig, HandshakeKind, NamedGroup, RootCertStore, SupportedProtocolVersion, version};
 use skeg_transport::RequestError;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -22,10 +24,22 @@ async fn connect(
     version: &'static SupportedProtocolVersion,
     protocols: &[&str],
 ) -> TlsStream<TcpStream> {
+    connect_offering(&[X25519, SECP256R1], server, certificate, version, protocols).await
+}
+
+async fn connect_offering(
+    groups: &[&'static dyn SupportedKxGroup],
+    server: &Running,
+    certificate: &str,
+    version: &'static SupportedProtocolVersion,
+    protocols: &[&str],
+) -> TlsStream<TcpStream> {
     let mut roots = RootCertStore::empty();
     roots.add(CertificateDer::from_pem_slice(certificate.as_bytes()).unwrap()).unwrap();
-    #[expect(deprecated, reason = "it picks ring, as the listener does")]
-    let builder = ClientConfig::builder_with_protocol_versions(&[version]);
+    #[expect(deprecated, reason = "the listener uses ring")]
+    let mut provider = rustls::crypto::ring::default_provider();
+    provider.kx_groups = groups.into();
+    let builder = ClientConfig::builder_with_provider(provider.into()).with_protocol_versions(&[version]).unwrap();
     let mut config = builder.with_root_certificates(roots).with_no_client_auth();
     config.alpn_protocols = protocols.iter().map(|protocol| protocol.as_bytes().into()).collect();
     let tcp = TcpStream::connect(server.address).await.unwrap();
@@ -47,6 +61,21 @@ async fn http_1_is_served_with_or_without_alpn() {
         stream.write_all(b"POST / HTTP/1.1\r\nConnection: close\r\nContent-Length: 5\r\n\r\nhello").await.unwrap();
         let reply = rest(stream).await;
         assert!(reply.starts_with("HTTP/1.1 200") && reply.ends_with("hello"), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn keys_are_agreed_in_one_round_trip_and_with_p384_only_if_need_be() {
+    let (server, certificate) = server();
+    for (groups, expected) in [
+        (&[X25519, SECP256R1, SECP384R1][..], NamedGroup::X25519),
+        (&[SECP256R1, SECP384R1], NamedGroup::secp256r1),
+        (&[SECP384R1], NamedGroup::secp384r1),
+    ] {
+        let stream = connect_offering(groups, &server, &certificate, &version::TLS13, &[]).await;
+        let session = stream.get_ref().1;
+        assert_eq!(session.negotiated_key_exchange_group().unwrap().name(), expected);
+        assert_eq!(session.handshake_kind(), Some(HandshakeKind::Full));
     }
 }
 
