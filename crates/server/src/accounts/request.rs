@@ -5,13 +5,13 @@ use skeg_core::time::{self, SignedDuration, Timestamp};
 use skeg_core::{GroupVersionKind, Status, Value, map};
 
 use super::claims::{Claims, NODES, Objects, Reference, SECRETS};
+use crate::Result;
 use crate::access::account_user;
 use crate::cluster::Cluster;
 use crate::read::{Presenter, Subject};
 use crate::registry::{Known, PODS, SERVICE_ACCOUNTS};
 use crate::reply::Reply;
 use crate::routes::Call;
-use crate::{Result, write};
 
 const GROUP: &str = "authentication.k8s.io";
 const API_VERSION: &str = "authentication.k8s.io/v1";
@@ -24,7 +24,6 @@ pub(crate) async fn request_token(call: &Call<'_>) -> Result<Reply> {
     let Call { cluster, target, .. } = call;
     let presenter = Presenter::new(call.request, call.served, Subject::Object)?;
     let (mut request, options) = call.transient_body(API_VERSION, KIND)?;
-    write::match_namespace(target.namespace, &mut request)?;
     let account = fetch(cluster, SERVICE_ACCOUNTS, target.namespace, target.name)?;
     request.set_default("spec.expirationSeconds", DEFAULT_SECONDS);
     call.admit(&mut request, options.dry_run).await?;
@@ -82,9 +81,9 @@ fn objects(cluster: &Cluster, account: &Value, bound: &Value) -> Result<Objects>
     let mut objects = Objects { namespace: namespace.into(), serviceaccount: reference(account), ..Objects::default() };
     let (kind, claim) = match (bound.api_version(), bound.kind()) {
         _ if bound.is_null() => return Ok(objects),
-        ("v1", "Node") => (NODES, &mut objects.node),
-        ("v1", "Pod") => (PODS, &mut objects.pod),
-        ("v1", "Secret") => (SECRETS, &mut objects.secret),
+        ("v1" | "", "Node") => (NODES, &mut objects.node),
+        ("v1" | "", "Pod") => (PODS, &mut objects.pod),
+        ("v1" | "", "Secret") => (SECRETS, &mut objects.secret),
         (api_version, kind) => {
             let GroupVersionKind { group, version, kind } = GroupVersionKind::new(api_version, kind);
             return Err(Status::bad_request(format!(

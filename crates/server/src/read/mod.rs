@@ -5,6 +5,7 @@ mod events;
 mod list;
 mod page;
 mod presenter;
+mod scale;
 mod selection;
 mod sieves;
 mod table;

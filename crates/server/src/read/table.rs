@@ -5,7 +5,7 @@ use skeg_codec::{Header, json};
 use skeg_core::field::FieldError;
 use skeg_core::time::Timestamp;
 use skeg_core::{Status, Str, Value, map};
-use skeg_kinds::UNSHOWN;
+use skeg_kinds::{Column, UNSHOWN};
 
 use super::Presenter;
 use crate::Result;
@@ -42,7 +42,12 @@ impl RowObject {
 
 /// A Table without its rows.
 pub(super) fn head(presenter: &Presenter, metadata: Value, with_columns: bool) -> Value {
-    let definition = |column: skeg_kinds::Column| {
+    headed(presenter, metadata, with_columns.then(|| presenter.served.rules.columns()))
+}
+
+/// The same, with other columns than those of the resource.
+pub(super) fn headed(presenter: &Presenter, metadata: Value, columns: Option<Vec<Column>>) -> Value {
+    let definition = |column: Column| {
         map! {
             "description": column.description,
             "format": column.format,
@@ -51,7 +56,7 @@ pub(super) fn head(presenter: &Presenter, metadata: Value, with_columns: bool) -
             "type": column.cell_type,
         }
     };
-    let columns = with_columns.then(|| Value::from_iter(presenter.served.rules.columns().into_iter().map(definition)));
+    let columns = columns.map(|columns| Value::from_iter(columns.into_iter().map(definition)));
     let api_version = presenter.accepted.meta_version;
     map! {"apiVersion": api_version, "columnDefinitions": columns, "kind": "Table", "metadata": metadata}
 }

@@ -86,7 +86,7 @@ impl Request {
     }
 
     pub(crate) fn header(&self, name: HeaderName) -> Option<&str> {
-        self.head.headers.get(name)?.to_str().ok()
+        str::from_utf8(self.head.headers.get(name)?.as_bytes()).ok()
     }
 
     /// The options in the query string.

@@ -168,7 +168,9 @@ impl WriteOptions {
 /// The start of the user agent.
 fn program_name(request: &Request) -> Str {
     let agent = request.header(header::USER_AGENT).unwrap_or_default();
-    agent.chars().take_while(|sign| *sign != '/').filter(|sign| !sign.is_control()).take(MAX_MANAGER).collect()
+    let mut name = Str::from_iter(agent.chars().take_while(|sign| *sign != '/').filter(|sign| !sign.is_control()));
+    name.truncate(name.floor_char_boundary(MAX_MANAGER));
+    name
 }
 
 /// The options of a delete.
@@ -200,6 +202,9 @@ impl DeleteOptions {
         let schema = meta_schema("DeleteOptions");
         let decoded = skeg_codec::decode_request(&request.body, request.format(|_| true)?, &schema);
         let mut body = decoded.map_err(|error| unreadable(&error))?.value;
+        if !matches!(body.kind(), "" | "DeleteOptions") {
+            return Err(Status::bad_request(format!("expected DeleteOptions as the body, and got {:?}", body.kind())));
+        }
         skeg_schema::conform(&mut body, &schema).map_err(|error| unreadable(&error))?;
         let mut options = Self::from_value(&body);
         // Kubernetes reads only the body here, and so deletes what was meant as a dry run.

@@ -102,10 +102,16 @@ impl<'a> Route<'a> {
         let watch_prefix = rest.strip_prefix("watch/").filter(|_| request.head.method == Method::GET);
         rest = watch_prefix.unwrap_or(rest);
         let (mut namespace, mut resource, mut name) = ("", next(&mut rest), next(&mut rest));
+        let mut allowed_gaps = 0;
         if resource == "namespaces" && !matches!(rest, "" | "status" | "finalize") {
+            // Some clients read all namespaces by leaving the name of one empty.
+            allowed_gaps = usize::from(name.is_empty() && request.head.method == Method::GET);
             (namespace, resource, name) = (name, next(&mut rest), next(&mut rest));
         }
-        if resource.is_empty() {
+        if path.matches("//").count() > allowed_gaps {
+            // An unset variable in a script must not make its path name something else.
+            resource = "";
+        } else if resource.is_empty() {
             return Self::Other(path);
         }
         let verb = if watch_prefix.is_some() { Verb::Watch } else { Verb::of(request, !name.is_empty()) };
@@ -132,10 +138,10 @@ impl<'a> Target<'a> {
     }
 }
 
-/// Takes the first segment off `path`. Doubled slashes count as one.
+/// Takes the first segment off `path`.
 fn next<'a>(path: &mut &'a str) -> &'a str {
     let (segment, rest) = path.split_once('/').unwrap_or((path, ""));
-    *path = rest.trim_start_matches('/');
+    *path = rest;
     segment
 }
 
@@ -163,6 +169,8 @@ mod tests {
             ("DELETE", "/api/v1/namespaces/a/", "delete|||namespaces|a"),
             ("DELETE", "/apis/apps/v1/namespaces/a/deployments", "deletecollection|apps|a|deployments|"),
             ("PATCH", "/apis/apps/v1/namespaces/a/deployments/b/scale", "patch|apps|a|deployments/scale|b"),
+            ("GET", "/api/v1/namespaces//pods", "list|||pods|"),
+            ("DELETE", "/api/v1/namespaces//nodes", "deletecollection||||"),
             ("GET", "/apis/apps/v1/", "apis/apps/v1"),
             ("GET", "/readyz/ping", "readyz/ping"),
         ] {

@@ -9,7 +9,7 @@ use crate::cluster::Cluster;
 use crate::registry::Served;
 use crate::reply::Reply;
 use crate::request::{Request, Target, WriteOptions};
-use crate::write::Form;
+use crate::write::{Form, match_namespace};
 
 /// A request for a resource that is served, with a verb that the resource has.
 pub(crate) struct Call<'a> {
@@ -39,22 +39,19 @@ impl Call<'_> {
             dry_run,
             caller: self.caller(),
         };
-        if !target.namespace.is_empty() {
-            body.set_default("metadata.namespace", target.namespace);
-        }
         admission::admit(&attributes, body).await.map(drop)
     }
 
     /// Reads a body of a built-in type that is acted on rather than stored, such as an Eviction.
     pub(crate) fn transient_body(&self, api_version: &str, kind: &str) -> Result<(Value, WriteOptions)> {
-        let Self { request, .. } = self;
+        let Self { request, target, .. } = self;
         let options = WriteOptions::of(request, "CreateOptions", false)?;
         let schema = skeg_schema::builtin::kind(api_version, kind).ok_or_else(no_such_resource)?;
         let form = Form::transient(api_version, kind, &schema);
-        Ok((
-            form.decode(&request.body, request.format(|_| true)?, options.validation, Some(&request.warnings))?,
-            options,
-        ))
+        let format = request.format(|_| true)?;
+        let mut body = form.decode(&request.body, format, options.validation, Some(&request.warnings))?;
+        match_namespace(target.namespace, &mut body)?;
+        Ok((body, options))
     }
 
     /// The answer to an action that leaves no object to show.

@@ -10,7 +10,7 @@ mod subresource;
 use std::sync::Arc;
 
 use http::Method;
-use skeg_core::{Reason, Status, User};
+use skeg_core::{Reason, Status, User, names};
 
 pub(crate) use call::Call;
 pub(crate) use health::is_probe;
@@ -48,6 +48,9 @@ pub(crate) async fn answer(cluster: &Arc<Cluster>, request: &Request, user: &Use
     };
     request.warnings.add(served.policy.deprecation.clone());
     check_verb(served, &target)?;
+    if let Some(problem) = names::path_segment(target.name).first() {
+        return Err(Status::bad_request(format!("Name parameter invalid: {:?}: {problem}", target.name)));
+    }
     dispatch(Call { cluster, request, user, served, target }).await
 }
 

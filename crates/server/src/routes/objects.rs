@@ -38,8 +38,7 @@ async fn show(call: &Call<'_>, presenter: &Presenter, stored: Object) -> Result<
     if call.target.subresource != "scale" {
         return presenter.reply(stored).await;
     }
-    presenter
-        .reply_with(&write::scale_of(call.served, &Box::pin(call.served.read(&stored)).await?)?, &write::scale_schema())
+    presenter.reply_with_scale(write::scale_of(call.served, &Box::pin(call.served.read(&stored)).await?)?)
 }
 
 async fn write(call: &Call<'_>) -> Result<Reply> {

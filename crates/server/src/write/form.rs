@@ -107,6 +107,10 @@ impl<'a> Form<'a> {
             match &object[field] {
                 given if *given == expected => {}
                 given if given.is_null() || *given == "" => object.set(field, expected),
+                // The one type that is still taken in a version that is no longer served.
+                given if *given == "policy/v1beta1" && (field, self.kind) == ("apiVersion", "Eviction") => {
+                    object.set(field, expected);
+                }
                 given => return Err(Misfit::Unreadable(format!("its {field} is {given}, not {expected:?}"))),
             }
         }

@@ -56,13 +56,17 @@ pub(super) fn match_path(write: &Write<'_>, object: &mut Value) -> Result<()> {
 
 /// A replacement's uid is a precondition, and only some kinds are created by replacing nothing.
 pub(super) fn check_replaceable(write: &Write<'_>, object: &Value, old: Option<&Value>) -> Result<()> {
+    let missing = || Err(write.served.not_found(write.name));
+    if old.is_none() && !write.served.policy.create_on_update {
+        return missing();
+    }
     let (expected, actual) = (object.uid(), old.map_or("", Value::uid));
     if !expected.is_empty() && expected != actual {
         let why = format!("Precondition failed: UID in precondition: {expected}, UID in object meta: {actual}");
         return Err(write.served.conflict(write.name, why));
     }
-    if old.is_none() && !(write.served.policy.create_on_update && write.subresource.is_empty()) {
-        return Err(write.served.not_found(write.name));
+    if old.is_none() && !write.subresource.is_empty() {
+        return missing();
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ use skeg_merge::Versions;
 use skeg_schema::{ANY, Schema};
 use skeg_store::Transaction;
 
+use super::identity::check_replaceable;
 use super::{Change, Form, Write};
 use crate::registry::Served;
 use crate::{Result, admission};
@@ -67,6 +68,7 @@ pub(super) async fn propose(write: &Write<'_>, change: &Change<'_>, parent: &Val
     old.set("metadata.managedFields", skeg_merge::scale_owners(parent, &paths.spec_replicas));
     let form = Form::transient(API_VERSION, "Scale", &schema);
     let scale = write.mutate(change.propose(write, &form, Some(&old), now, &OneVersion)?, Some(&old)).await?;
+    check_replaceable(write, &scale, Some(&old))?;
     let replicas = scale.at("spec.replicas").int();
     if replicas < 0 && !write.served.is_custom() {
         let error = FieldError::invalid("spec.replicas", replicas, "must be greater than or equal to 0");
@@ -74,10 +76,8 @@ pub(super) async fn propose(write: &Write<'_>, change: &Change<'_>, parent: &Val
     }
     let mut parent = parent.clone();
     parent.set(&paths.spec_replicas, replicas);
-    for precondition in ["metadata.resourceVersion", "metadata.uid"] {
-        if !scale.at(precondition).is_null() {
-            parent.set(precondition, scale.at(precondition));
-        }
+    if !scale.resource_version().is_empty() {
+        parent.set("metadata.resourceVersion", scale.resource_version());
     }
     skeg_merge::restore_scale_owners(&mut parent, &scale, &paths.spec_replicas);
     Ok(parent)

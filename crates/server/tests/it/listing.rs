@@ -101,7 +101,8 @@ async fn selectors_pick_the_same_from_many_changing_objects_as_a_scan_would() {
         let spec = value!({"nodeName": node, "containers": [{"name": "main", "image": "app"}]});
         api.post(PODS, &value!({"metadata": {"name": format!("p{index}")}, "spec": spec})).await.expect(201);
     }
-    let cases: [(&str, fn(&Value) -> bool); 6] = [
+    type Selects = fn(&Value) -> bool;
+    let cases: [(&str, Selects); 6] = [
         ("labelSelector=a=1,b!=0", |pod| pod.label("a") == Some("1") && pod.label("b") != Some("0")),
         ("labelSelector=a=", |pod| pod.label("a") == Some("")),
         ("labelSelector=a", |pod| pod.label("a").is_some()),

@@ -82,3 +82,29 @@ async fn only_a_labelled_namespace_has_claims_with_admin_access() {
     api.patch("/api/v1/namespaces/default", &label).await.expect(200);
     api.post(CLAIMS, &claim).await.expect(201);
 }
+
+#[tokio::test]
+async fn an_update_of_a_deleted_object_is_not_found_unless_updates_create_its_kind() {
+    let api = Api::start().await;
+    for (collection, code) in [(MAPS, 404), ("/apis/coordination.k8s.io/v1/namespaces/default/leases", 409)] {
+        let (object, path) = (api.post(collection, &named("gone")).await.expect(201), format!("{collection}/gone"));
+        api.delete(&path).await.expect(200);
+        api.put(&path, &object).await.expect(code);
+    }
+}
+
+#[tokio::test]
+async fn a_binding_or_an_eviction_must_be_of_its_paths_namespace() {
+    const PODS: &str = "/api/v1/namespaces/default/pods";
+    let api = Api::start().await;
+    let spec = value!({"containers": [{"name": "c", "image": "i"}]});
+    api.post(PODS, &value!({"metadata": {"name": "pod"}, "spec": spec})).await.expect(201);
+    for (action, mut body) in
+        [("binding", value!({"target": {"name": "node"}})), ("eviction", value!({"apiVersion": "policy/v1beta1"}))]
+    {
+        for (namespace, code) in [("other", 400), ("default", 201)] {
+            body.set("metadata", value!({"name": "pod", "namespace": namespace}));
+            api.post(&format!("{PODS}/pod/{action}"), &body).await.expect(code);
+        }
+    }
+}

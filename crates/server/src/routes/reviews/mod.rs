@@ -10,13 +10,12 @@ use crate::access::{self, Decision, user_info};
 use crate::accounts::Rejection;
 use crate::read::{Presenter, Subject};
 use crate::reply::Reply;
-use crate::{Result, filters, write};
+use crate::{Result, filters};
 
 pub(super) async fn answer(call: &Call<'_>) -> Result<Reply> {
     let Call { served, user, .. } = call;
     let presenter = Presenter::new(call.request, served, Subject::Object)?;
     let (mut review, options) = call.transient_body(served.api_version(), &served.api.gvk.kind)?;
-    write::match_namespace(call.target.namespace, &mut review)?;
     call.admit(&mut review, options.dry_run).await?;
     let status = match served.api.gvk.kind.as_str() {
         "SelfSubjectReview" => {
