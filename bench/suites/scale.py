@@ -5,12 +5,14 @@ import signal
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from bench.kubeload import Contender
 from bench.options import Options
 from bench.tables import duration, number, table
 
 SIZES = 4
+ROUNDS = 5
 # Together they leave the cluster at its size.
 WORKLOADS = {
     "tenant-patch": "Patch a Pod, 32 at a time",
@@ -27,7 +29,7 @@ def run(options: Options) -> str:
     skeg = Contender(options, is_reference=False)
     with tempfile.TemporaryDirectory() as folder:
         with skeg.start(folder=Path(folder)) as server:
-            reports = skeg.load(server, ["grow", *WORKLOADS] * SIZES)
+            reports = skeg.load(server, ["grow", *list(WORKLOADS) * ROUNDS] * SIZES)
             os.kill(server.pids[0], signal.SIGKILL)
         with skeg.start(folder=Path(folder)) as server:
             [(_, restart)] = skeg.load(server, ["tenant-restart"])
@@ -43,5 +45,6 @@ def run(options: Options) -> str:
     )
 
 
-def _row(title: str, figures: Sequence[float]) -> list[str]:
+def _row(title: str, samples: Sequence[float]) -> list[str]:
+    figures = [median(samples[size * ROUNDS :][:ROUNDS]) for size in range(SIZES)]
     return [title, *map(number, figures), f"{figures[-1] / figures[0]:.2f}"]

@@ -13,7 +13,7 @@ use crate::{Record, Sieve, Tagger};
 /// A list that has no more records than this to look at needs no index.
 pub(crate) const FEW: usize = 200;
 /// Each index of a collection adds to the cost of its writes.
-const MOST: usize = 16;
+pub(crate) const MOST: usize = 16;
 
 /// The indexes of one collection, by the name of their sieve.
 #[derive(Default)]
@@ -26,9 +26,9 @@ pub(crate) struct Index {
 }
 
 impl Indexes {
-    /// Whether `sieve` has no index, and may get one.
-    pub(crate) fn has_room_for(&self, sieve: &Sieve) -> bool {
-        self.0.len() < MOST && !self.0.contains_key(&sieve.name)
+    /// Whether `sieve`, which is one of `all`, may get an index, and those that there are leave many records.
+    pub(crate) fn wants(&self, sieve: &Sieve, all: &[Sieve]) -> bool {
+        self.0.len() < MOST && !self.0.contains_key(&sieve.name) && self.find(all).is_none_or(|sets| size(&sets) > FEW)
     }
 
     pub(crate) fn add(&mut self, sieve: &Sieve, index: Index) {
@@ -39,10 +39,11 @@ impl Indexes {
     pub(crate) fn find(&self, sieves: &[Sieve]) -> Option<Vec<&BTreeSet<ByKey>>> {
         let passing = sieves.iter().filter_map(|sieve| {
             let index = self.0.get(&sieve.name)?;
-            index.writes_since_use.store(0, Ordering::Relaxed);
-            Some(Vec::from_iter(sieve.wanted.iter().filter_map(|tag| index.by_tag.get(tag))))
+            Some((index, Vec::from_iter(sieve.wanted.iter().filter_map(|tag| index.by_tag.get(tag)))))
         });
-        passing.min_by_key(|sets| sets.iter().map(|set| set.len()).sum::<usize>())
+        let (finest, sets) = passing.min_by_key(|(_, sets)| size(sets))?;
+        finest.writes_since_use.store(0, Ordering::Relaxed);
+        Some(sets)
     }
 
     /// Follows a change to one of the collection's `count` records.
@@ -80,6 +81,10 @@ impl Index {
             self.by_tag.entry(tag).or_default().replace(ByKey(after.clone()));
         }
     }
+}
+
+fn size(sets: &[&BTreeSet<ByKey>]) -> usize {
+    sets.iter().map(|set| set.len()).sum()
 }
 
 fn tags(tagger: &Tagger, record: Option<&Record>) -> Vec<u64> {

@@ -8,7 +8,7 @@ use parking_lot::{RwLock, RwLockUpgradableReadGuard};
 use skeg_core::Str;
 
 use crate::collection::Collection;
-use crate::index::{FEW, Index};
+use crate::index::{FEW, Index, MOST};
 use crate::record::ByKey;
 use crate::state::State;
 use crate::{Key, ReadError, Record, Revision, Scope, Sieve};
@@ -39,20 +39,18 @@ type Range = (Bound<Key>, Bound<Key>);
 
 /// Builds the indexes that a list of `scope` would gain from. Reads go on meanwhile.
 pub(crate) fn prepare(state: &RwLock<State>, sieves: &[Sieve], scope: &Scope) {
-    for sieve in sieves.iter().filter(|sieve| unindexed(&state.read(), sieve, scope).is_some()) {
+    let gains = |state: &State, sieve| {
+        state.collections.get(&scope.collection).is_some_and(|collection| {
+            collection.indexes.wants(sieve, sieves) && collection.records.range(scope.bounds()).nth(FEW).is_some()
+        })
+    };
+    for sieve in sieves.iter().take(MOST).filter(|sieve| gains(&state.read(), sieve)) {
         let state = state.upgradable_read();
-        if let Some(collection) = unindexed(&state, sieve, scope) {
-            let index = Index::new(sieve, &collection.records);
+        if gains(&state, sieve) {
+            let index = Index::new(sieve, &state.collections[&scope.collection].records);
             RwLockUpgradableReadGuard::upgrade(state).collection_mut(&scope.collection).indexes.add(sieve, index);
         }
     }
-}
-
-fn unindexed<'a>(state: &'a State, sieve: &Sieve, scope: &Scope) -> Option<&'a Collection> {
-    let collection = state.collections.get(&scope.collection)?;
-    let is_worth_it =
-        collection.indexes.has_room_for(sieve) && collection.records.range(scope.bounds()).nth(FEW).is_some();
-    is_worth_it.then_some(collection)
 }
 
 pub(crate) fn list(

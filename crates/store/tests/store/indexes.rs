@@ -29,6 +29,13 @@ async fn a_large_list_looks_only_at_what_its_finest_sieve_passes() {
 }
 
 #[tokio::test]
+async fn no_index_is_built_beside_one_that_leaves_few_records() {
+    let (store, coarse) = (crowded().await, Sieve { name: "coarse".into(), ..sieve("s") });
+    assert_eq!(looked_at(&store, "pods/*/*", &[sieve("x"), coarse.clone()]), 10);
+    assert_eq!(Arc::strong_count(&coarse.tagger), 1);
+}
+
+#[tokio::test]
 async fn a_collection_keeps_sixteen_indexes_for_as_long_as_they_are_used() {
     let store = crowded().await;
     let sieves = Vec::from_iter((0..17).map(|number| Sieve { name: number.to_string().into(), ..sieve("x") }));
