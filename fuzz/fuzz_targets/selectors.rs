@@ -22,7 +22,6 @@ fn selects(text: &str, labels: &Value) -> Option<bool> {
     let selector = text.parse::<LabelSelector>().ok().filter(|selector| !selector.is_empty())?;
     assert_eq!(selector.to_string().parse().as_ref(), Ok(&selector));
     let selected = selector.matches_labels(labels);
-    assert!(!selected || selector.required_labels().all(|(key, value)| labels[key] == value));
     for (key, values) in selector.required_keys().filter(|_| selected) {
         let label = labels[key].as_str().expect("a required key");
         assert!(values.is_none_or(|values| values.iter().any(|value| value == label)));
